@@ -1,0 +1,482 @@
+-------------------------------- MODULE Pool --------------------------------
+(* The protocol of src/protocol, step by step. A comment names the function *)
+(* that each group of actions mirrors.                                      *)
+(*                                                                          *)
+(* A section under the main lock is one action, unless it makes several     *)
+(* writes that threads without the lock can see; then it holds `lock`       *)
+(* across one action for each. A CAS loop is the action of its last try.    *)
+(* A task's panic is caught where the task ends, so EndTask stands for both.*)
+EXTENDS Naturals, Sequences, FiniteSets
+
+CONSTANTS Submitters,     \* numbers from 1 to 9
+          TasksEach,      \* how many tasks each submits, one after another
+          Threads,        \* numbers from 101; more than Max, since leavers linger
+          Core, Max, Eager, CoreTimeout,
+          Capacity,       \* 0 is hand-off; unbounded is one that the tasks cannot fill
+          Policy,         \* "abort", "block" or "discard_oldest"
+          Calls,          \* which of "shutdown", "shutdown_now", "resize" may be called
+          NewCore, NewMax,\* the arguments of resize
+          Timeouts,       \* whether keep-alive can pass
+          Cancels,        \* whether a waiting task can be cancelled
+          SpawnFailures,  \* how many spawns may fail
+          JavaAdmission   \* the fault of accepting on the strength of a reservation
+
+Tasks == {10 * s + n : s \in Submitters, n \in 1..TasksEach}
+Closer == 201  Stopper == 202  Resizer == 203
+Procs == Submitters \cup Threads \cup {Closer, Stopper, Resizer}
+None == 0
+Look == 1  \* a call that brings no task
+
+VARIABLES state, count,         \* ctl
+          lock,                 \* who holds the main lock across steps
+          core, max, phase,     \* under the main lock: sizes, each member's phase,
+          idle, holds,          \*   the idle stack, and who holds off termination
+          queue, guarded, owed, \* see the two interfaces
+          busy, interrupted,    \* each worker's lock
+          mailbox,              \* each worker's call
+          pc, job, local,       \* each thread's place, task and other locals
+          fate, stopped,        \* what Lifecycle sees
+          failures, starts      \* spawns failed; tasks each worker started since resize
+
+ctl == <<state, count>>
+main == <<lock, core, max, phase, holds>>
+queueing == <<queue, guarded, owed, idle>>
+workerLock == <<busy, interrupted>>
+history == <<stopped, failures, starts>>
+vars == <<ctl, main, queueing, workerLock, mailbox, pc, job, local, fate, history>>
+
+L == INSTANCE Lifecycle
+Q == INSTANCE QueueInterface
+W == INSTANCE WakeInterface WITH queued <- Len(queue)
+
+RUNNING == L!RUNNING  SHUTDOWN == L!SHUTDOWN  STOP == L!STOP
+TIDYING == L!TIDYING  TERMINATED == L!TERMINATED
+
+Least(S) == CHOOSE x \in S : \A y \in S : x <= y
+Range(s) == {s[i] : i \in DOMAIN s}
+Members == {w \in Threads : phase[w] \in {"starting", "live"}}
+Live == Cardinality({w \in Threads : phase[w] = "live"})
+Direct == Eager \/ Capacity = 0
+(* Below this many workers a submission tries a start before the queue. *)
+Target == IF Eager THEN max ELSE IF core = 0 THEN 1 ELSE core
+MayExpire == CoreTimeout \/ Live > core
+NoLocals == [limit |-> 0, child |-> None, failed |-> FALSE, seen |-> RUNNING, wanted |-> 0]
+
+Init == /\ L!Init /\ Q!Init /\ idle = <<>> /\ owed = FALSE
+        /\ count = 0 /\ lock = None /\ core = Core /\ max = Max /\ holds = {}
+        /\ phase = [w \in Threads |-> "none"]
+        /\ busy = [w \in Threads |-> FALSE] /\ interrupted = [w \in Threads |-> FALSE]
+        /\ mailbox = [w \in Threads |-> None]
+        /\ pc = [p \in Procs |-> IF p \in Threads THEN "done" ELSE "ready"]
+        /\ job = [p \in Procs |-> None] /\ local = [p \in Procs |-> NoLocals]
+        /\ failures = 0 /\ starts = [w \in Threads |-> 0]
+
+At(p, label) == pc[p] = label
+Locks(p, label) == pc[p] = label /\ lock = None
+Goto(p, label) == pc' = [pc EXCEPT ![p] = label]
+Holding(p, t) == job' = [job EXCEPT ![p] = t]
+Fate(t, f) == fate' = [fate EXCEPT ![t] = f]
+Settle(t, f) == IF fate[t] = "cancelled" THEN UNCHANGED fate ELSE Fate(t, f)
+Pop == Q!Pop /\ W!Popped
+UpdateGuard == Q!SetGuard(~(state = RUNNING /\ Live' >= Target'))
+(* interrupt_idle_workers reaches only workers whose lock is free. *)
+InterruptIdle(S) ==
+    /\ interrupted' = [w \in Threads |-> interrupted[w] \/ (w \in S /\ ~busy[w])]
+    /\ UNCHANGED busy
+
+-----------------------------------------------------------------------------
+(* admission.rs: admit, plan *)
+
+Return(s) == Goto(s, "ready") /\ Holding(s, None) /\ local' = [local EXCEPT ![s] = NoLocals]
+Refuse(s) == Fate(job[s], "refused") /\ Return(s)
+Enqueue(s) == W!Pushed /\ Fate(job[s], "waiting") /\ Return(s)
+
+Execute(s) ==
+    LET todo == {t \in Tasks : t \div 10 = s /\ fate[t] = "new"} IN
+    /\ At(s, "ready") /\ todo # {}
+    /\ IF state = RUNNING
+       THEN Fate(Least(todo), "offered") /\ Holding(s, Least(todo)) /\ Goto(s, "claim")
+       ELSE Fate(Least(todo), "refused") /\ UNCHANGED <<job, pc>>
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, local, history>>
+
+Claim(s) ==
+    /\ At(s, "claim") /\ Q!Push(job[s]) /\ Enqueue(s)
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, history>>
+
+ClaimFails(s) ==
+    /\ At(s, "claim") /\ (guarded \/ ~Q!HasRoom) /\ Goto(s, "plan")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+Plan(s) ==
+    LET mayStart(limit) == count < limit /\ ~local[s].failed
+        served == IF JavaAdmission THEN count > 0 ELSE Live > 0 IN
+    IF state # RUNNING THEN "refuse"
+    ELSE IF mayStart(core) THEN "start_core"
+    ELSE IF Direct /\ queue = <<>> /\ idle # <<>> THEN "hand_off"
+    ELSE IF mayStart(Target) THEN "start_target"
+    ELSE IF ~served /\ count = 0 THEN "refuse"
+    ELSE IF ~served /\ Capacity > 0 THEN "await_start"
+    ELSE IF Q!HasRoom THEN "queue"
+    ELSE IF queue # <<>> /\ fate[Head(queue)] = "cancelled" THEN "clear_cancelled"
+    ELSE IF mayStart(max) THEN "start_max"
+    ELSE "full"
+Plans(s, steps) == Locks(s, "plan") /\ Plan(s) \in steps
+
+(* "await_start", and "full" under "block", have no action: the submitter  *)
+(* sleeps until the plan changes. Wake.tla checks that it is then woken.   *)
+PlanRefuse(s) ==
+    /\ Plans(s, IF Policy = "abort" THEN {"refuse", "full"} ELSE {"refuse"}) /\ Refuse(s)
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
+
+PlanStart(s) ==
+    /\ Plans(s, {"start_core", "start_target", "start_max"}) /\ Goto(s, "reserve")
+    /\ local' = [local EXCEPT ![s].limit = CASE Plan(s) = "start_core" -> core
+                                             [] Plan(s) = "start_target" -> Target
+                                             [] OTHER -> max]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+PlanHandOff(s) ==
+    /\ Plans(s, {"hand_off"}) /\ Goto(s, "deliver") /\ Fate(job[s], "waiting")
+    /\ local' = [local EXCEPT ![s].child = Head(idle)] /\ idle' = Tail(idle)
+    /\ UNCHANGED <<ctl, main, queue, guarded, owed, workerLock, mailbox, job, history>>
+
+PlanQueue(s) ==
+    /\ Plans(s, {"queue"}) /\ Q!PushPastGuard(job[s]) /\ Enqueue(s)
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, history>>
+
+PlanClear(s) ==
+    /\ Plans(s, {"clear_cancelled"}) /\ Goto(s, "clear_cancelled")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+(* This and DiscardOldest may empty the queue of a pool that has just been *)
+(* shut down, so both go on to try_terminate.                              *)
+ClearCancelled(s) ==
+    /\ At(s, "clear_cancelled") /\ Goto(s, "try_terminate")
+    /\ IF queue # <<>> /\ fate[Head(queue)] = "cancelled" THEN Pop ELSE UNCHANGED queueing
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
+
+PlanDiscard(s) ==
+    /\ Plans(s, {"full"}) /\ Policy = "discard_oldest" /\ Goto(s, "discard")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+DiscardOldest(s) ==
+    /\ At(s, "discard") /\ Goto(s, "try_terminate")
+    /\ IF queue = <<>> THEN UNCHANGED <<queueing, fate>>
+                       ELSE Pop /\ Settle(Head(queue), "discarded")
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
+
+Cancel(t) ==
+    /\ Cancels /\ fate[t] = "waiting" /\ Fate(t, "cancelled")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, pc, job, local, history>>
+
+-----------------------------------------------------------------------------
+(* growth.rs: add_worker, add_worker_failed *)
+
+NotAdded(p) == IF p = Resizer THEN "done" ELSE "plan"
+
+Reserve(p) ==
+    /\ At(p, "reserve")
+    /\ IF state = RUNNING /\ count < local[p].limit
+       THEN count' = count + 1 /\ Goto(p, "register")
+       ELSE UNCHANGED count /\ Goto(p, NotAdded(p))
+    /\ local' = [local EXCEPT ![p].limit = 0]
+    /\ UNCHANGED <<state, main, queueing, workerLock, mailbox, job, fate, history>>
+
+Register(p) ==
+    LET free == {w \in Threads : phase[w] = "none" /\ At(w, "done")}
+        w == Least(free) IN
+    /\ Locks(p, "register") /\ state = RUNNING /\ free # {} /\ Goto(p, "spawn")
+    /\ phase' = [phase EXCEPT ![w] = "starting"]
+    /\ busy' = [busy EXCEPT ![w] = TRUE] /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
+    /\ local' = [local EXCEPT ![p].child = w]
+    /\ UNCHANGED <<ctl, lock, core, max, holds, queueing, mailbox, job, fate, history>>
+
+BackOut(p) ==
+    /\ Locks(p, "register") /\ state # RUNNING /\ Goto(p, "add_worker_failed")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+SpawnFails(p) ==
+    /\ At(p, "spawn") /\ failures < SpawnFailures /\ Goto(p, "add_worker_failed")
+    /\ failures' = failures + 1 /\ local' = [local EXCEPT ![p].failed = TRUE]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, stopped, starts>>
+
+AddWorkerFailed(p) ==
+    /\ Locks(p, "add_worker_failed") /\ Goto(p, "try_terminate") /\ count' = count - 1
+    /\ phase' = [w \in Threads |-> IF w = local[p].child THEN "none" ELSE phase[w]]
+    /\ local' = [local EXCEPT ![p].child = None]
+    /\ UNCHANGED <<state, lock, core, max, holds, queueing, workerLock, mailbox, job, fate, history>>
+
+(* The thread does nothing until it is called, so its start and this are one step. *)
+Confirm(p) ==
+    LET w == local[p].child IN
+    /\ Locks(p, "spawn") /\ pc' = [pc EXCEPT ![p] = "deliver", ![w] = "await_call"]
+    /\ phase' = [phase EXCEPT ![w] = "live"] /\ UNCHANGED <<lock, core, max, holds>>
+    /\ UpdateGuard
+    /\ InterruptIdle(IF Live' = core + 1 THEN Members ELSE {})
+    /\ IF job[p] = None THEN UNCHANGED fate ELSE Fate(job[p], "waiting")
+    /\ UNCHANGED <<ctl, owed, idle, mailbox, job, local, history>>
+
+Deliver(p) ==
+    /\ At(p, "deliver")
+    /\ mailbox' = [mailbox EXCEPT ![local[p].child] = IF job[p] = None THEN Look ELSE job[p]]
+    /\ IF p = Resizer
+       THEN Goto(p, "staff") /\ local' = [local EXCEPT ![p].child = None] /\ UNCHANGED job
+       ELSE Return(p)
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, fate, history>>
+
+-----------------------------------------------------------------------------
+(* worker.rs: run_worker, get_task *)
+
+AwaitCall(w) ==
+    /\ pc[w] \in {"await_call", "sleep", "sleep_timed"} /\ mailbox[w] # None
+    /\ IF mailbox[w] = Look THEN Goto(w, "get_task") /\ UNCHANGED job
+                            ELSE Goto(w, "lock") /\ Holding(w, mailbox[w])
+    /\ mailbox' = [mailbox EXCEPT ![w] = None]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, local, fate, history>>
+
+(* The lock is kept from one task to the next. Taking it clears a stale interrupt. *)
+Lock(w) ==
+    /\ At(w, "lock")
+    /\ IF busy[w] THEN Goto(w, "start_task") /\ UNCHANGED workerLock
+       ELSE /\ busy' = [busy EXCEPT ![w] = TRUE]
+            /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
+            /\ Goto(w, "recheck_stop")
+    /\ UNCHANGED <<ctl, main, queueing, mailbox, job, local, fate, history>>
+
+RecheckStop(w) ==
+    /\ At(w, "recheck_stop") /\ Goto(w, "start_task")
+    /\ interrupted' = [interrupted EXCEPT ![w] = @ \/ state >= STOP]
+    /\ UNCHANGED <<ctl, main, queueing, busy, mailbox, job, local, fate, history>>
+
+StartTask(w) ==
+    /\ At(w, "start_task") /\ Goto(w, "end_task") /\ Settle(job[w], "running")
+    /\ starts' = [starts EXCEPT ![w] = IF max < Max /\ @ < 2 THEN @ + 1 ELSE @]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, stopped, failures>>
+
+(* A worker that offers itself before it publishes goes straight to rest. *)
+EndTask(w) ==
+    /\ At(w, "end_task") /\ Settle(job[w], "ran") /\ Holding(w, None)
+    /\ Goto(w, "get_task") \/ Goto(w, "unlock")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, local, history>>
+
+MayTake == state < STOP /\ count <= max
+
+GetTask(w) ==
+    /\ At(w, "get_task") /\ Goto(w, IF MayTake THEN "pop" ELSE "unlock")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+(* One that held the watch calls try_terminate before it runs the task. *)
+Take(w) ==
+    /\ At(w, "pop") /\ Pop /\ Holding(w, Head(queue))
+    /\ Goto(w, "lock") \/ (idle # <<>> /\ Goto(w, "try_terminate"))
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, local, fate, history>>
+
+FindEmpty(w) ==
+    /\ At(w, "pop") /\ queue = <<>> /\ Goto(w, "unlock")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+Unlock(w) ==
+    /\ At(w, "unlock") /\ Goto(w, "rest") /\ busy' = [busy EXCEPT ![w] = FALSE]
+    /\ UNCHANGED <<ctl, main, queueing, interrupted, mailbox, job, local, fate, history>>
+
+SpinFinds(w) ==
+    /\ At(w, "rest") /\ MayTake /\ queue # <<>> /\ Goto(w, "pop")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+-----------------------------------------------------------------------------
+(* rest.rs: rest, leave, wake_next. "rest" is off the idle stack;           *)
+(* "woken" and "expired" were on it when they fell asleep.                  *)
+
+Called(w) == pc[w] \in {"woken", "expired"} /\ w \notin Range(idle)
+Rests(w) == pc[w] \in {"rest", "woken", "expired"} /\ lock = None /\ ~Called(w)
+MustLeave(w) == \/ state >= STOP \/ Live > max
+                \/ queue = <<>> /\ (state = SHUTDOWN \/ (At(w, "expired") /\ MayExpire))
+
+RestCalled(w) ==
+    /\ Called(w) /\ lock = None /\ Goto(w, "await_call")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+RestLook(w) ==
+    /\ Rests(w) /\ ~MustLeave(w) /\ queue # <<>> /\ Goto(w, "pop")
+    /\ UNCHANGED <<queue, guarded>> /\ W!Delist(w)
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
+
+RestSleep(w) ==
+    /\ Rests(w) /\ ~MustLeave(w) /\ queue = <<>>
+    /\ Goto(w, IF Timeouts /\ MayExpire THEN "sleep_timed" ELSE "sleep")
+    /\ UNCHANGED <<queue, guarded>>
+    /\ IF At(w, "rest") THEN W!Enlist(w) ELSE UNCHANGED <<idle, owed>>
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
+
+(* One that expires guards the queue in the step that finds it empty. *)
+RestLeave(w) ==
+    /\ Rests(w) /\ Goto(w, "leave") /\ lock' = w
+    /\ MustLeave(w) \/ (Timeouts /\ MayExpire /\ queue = <<>>)
+    /\ Q!SetGuard(guarded \/ Live <= max) /\ W!Delist(w)
+    /\ UNCHANGED <<ctl, core, max, phase, holds, workerLock, mailbox, job, local, fate, history>>
+
+Leave(w) ==
+    /\ At(w, "leave") /\ Goto(w, "process_worker_exit") /\ lock' = None
+    /\ count' = count - 1 /\ phase' = [phase EXCEPT ![w] = "none"] /\ holds' = holds \cup {w}
+    /\ UNCHANGED <<core, max>> /\ UpdateGuard /\ starts' = [starts EXCEPT ![w] = 0]
+    /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
+    /\ UNCHANGED <<state, owed, idle, busy, mailbox, job, local, fate, stopped, failures>>
+
+ProcessWorkerExit(w) ==
+    /\ Locks(w, "process_worker_exit") /\ Goto(w, "try_terminate") /\ holds' = holds \ {w}
+    /\ UNCHANGED <<ctl, lock, core, max, phase, queueing, workerLock, mailbox, job, local, fate, history>>
+
+TakeInterrupt(w) ==
+    /\ pc[w] \in {"sleep", "sleep_timed"} /\ interrupted[w] /\ Goto(w, "woken")
+    /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
+    /\ UNCHANGED <<ctl, main, queueing, busy, mailbox, job, local, fate, history>>
+
+TimeOut(w) ==
+    /\ At(w, "sleep_timed") /\ Goto(w, "expired")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+WakeNext ==
+    /\ lock = None /\ UNCHANGED <<queue, guarded>> /\ W!WakeNext
+    /\ mailbox' = [mailbox EXCEPT ![Head(idle)] = Look]
+    /\ UNCHANGED <<ctl, main, workerLock, pc, job, local, fate, history>>
+
+-----------------------------------------------------------------------------
+(* termination.rs: shutdown, shutdown_now, try_terminate *)
+
+AdvanceRunState(p) ==
+    LET target == IF p = Closer THEN SHUTDOWN ELSE STOP IN
+    /\ (IF p = Closer THEN "shutdown" ELSE "shutdown_now") \in Calls
+    /\ Locks(p, "ready") /\ Goto(p, "close") /\ lock' = p
+    /\ state' = IF state < target THEN target ELSE state
+    /\ stopped' = (stopped \/ state' = STOP)
+    /\ UNCHANGED <<count, core, max, phase, holds, queueing, workerLock, mailbox, job, local,
+                   fate, failures, starts>>
+
+Close(p) ==
+    /\ At(p, "close") /\ Q!SetGuard(TRUE)
+    /\ IF p = Closer THEN Goto(p, "try_terminate") /\ lock' = None
+                     ELSE Goto(p, "interrupt_workers") /\ UNCHANGED lock
+    /\ UNCHANGED <<ctl, core, max, phase, holds, owed, idle, workerLock, mailbox, job, local,
+                   fate, history>>
+
+InterruptWorkers ==
+    /\ At(Stopper, "interrupt_workers") /\ Goto(Stopper, "try_terminate") /\ lock' = None
+    /\ interrupted' = [w \in Threads |-> interrupted[w] \/ w \in Members]
+    /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, busy, mailbox, job, local, fate, history>>
+
+Drain ==
+    /\ At(Stopper, "drain")
+    /\ IF queue = <<>> THEN Goto(Stopper, "done") /\ UNCHANGED <<queueing, fate>>
+                       ELSE Pop /\ Settle(Head(queue), "returned") /\ UNCHANGED pc
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
+
+AfterTry(p) == CASE p \in Submitters -> "plan"
+                 [] p \in Threads /\ job[p] # None -> "lock"
+                 [] p = Stopper -> "drain"
+                 [] OTHER -> "done"
+
+TryTerminate(p) ==
+    LET couldEnd == state = STOP \/ (state = SHUTDOWN /\ guarded /\ queue = <<>>) IN
+    /\ At(p, "try_terminate")
+    /\ Goto(p, IF ~couldEnd THEN AfterTry(p) ELSE IF count > 0 THEN "signal" ELSE "tidy")
+    /\ local' = [local EXCEPT ![p].seen = IF couldEnd /\ count = 0 THEN state ELSE RUNNING]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+(* The worker reached passes the signal on, by its own try_terminate. *)
+SignalOne(p) ==
+    /\ Locks(p, "signal") /\ Goto(p, AfterTry(p))
+    /\ InterruptIdle(IF idle = <<>> THEN {} ELSE {Head(idle)})
+    /\ UNCHANGED <<ctl, main, queueing, mailbox, job, local, fate, history>>
+
+(* Whoever made the CAS fail, or still holds termination off, tries after this. *)
+Tidy(p) ==
+    /\ Locks(p, "tidy") /\ local' = [local EXCEPT ![p].seen = RUNNING]
+    /\ IF holds = {} /\ state = local[p].seen /\ count = 0
+       THEN state' = TIDYING /\ Goto(p, "terminated")
+       ELSE UNCHANGED state /\ Goto(p, AfterTry(p))
+    /\ UNCHANGED <<count, main, queueing, workerLock, mailbox, job, fate, history>>
+
+Terminated(p) ==
+    /\ Locks(p, "terminated") /\ Goto(p, AfterTry(p)) /\ state' = TERMINATED
+    /\ UNCHANGED <<count, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+-----------------------------------------------------------------------------
+(* growth.rs: reconfigure *)
+
+Resize ==
+    /\ "resize" \in Calls /\ Locks(Resizer, "ready") /\ Goto(Resizer, "interrupt_idle")
+    /\ core' = NewCore /\ max' = NewMax /\ lock' = Resizer /\ UNCHANGED <<phase, holds>>
+    /\ UNCHANGED <<ctl, queueing, workerLock, mailbox, job, local, fate, history>>
+
+InterruptIdleWorkers ==
+    /\ At(Resizer, "interrupt_idle") /\ Goto(Resizer, "staff") /\ lock' = None
+    /\ UNCHANGED <<core, max, phase, holds>> /\ UpdateGuard /\ InterruptIdle(Members)
+    /\ local' = [local EXCEPT ![Resizer].wanted = Len(queue)]
+    /\ UNCHANGED <<ctl, owed, idle, mailbox, job, fate, history>>
+
+(* A larger pool starts a worker for each task that was already queued. *)
+Staff ==
+    /\ At(Resizer, "staff")
+    /\ IF local[Resizer].wanted = 0 THEN Goto(Resizer, "done") /\ UNCHANGED local
+       ELSE /\ Goto(Resizer, "reserve")
+            /\ local' = [local EXCEPT ![Resizer].wanted = @ - 1, ![Resizer].limit = Target]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+-----------------------------------------------------------------------------
+(* Steps that a thread takes once it has begun a call. *)
+Step(p) ==
+    \/ TryTerminate(p) \/ SignalOne(p) \/ Tidy(p) \/ Terminated(p) \/ Close(p)
+    \/ Reserve(p) \/ Register(p) \/ BackOut(p) \/ SpawnFails(p) \/ AddWorkerFailed(p)
+    \/ Confirm(p) \/ Deliver(p)
+    \/ Claim(p) \/ ClaimFails(p) \/ PlanRefuse(p) \/ PlanStart(p) \/ PlanHandOff(p)
+    \/ PlanQueue(p) \/ PlanClear(p) \/ ClearCancelled(p) \/ PlanDiscard(p) \/ DiscardOldest(p)
+    \/ AwaitCall(p) \/ Lock(p) \/ RecheckStop(p) \/ StartTask(p) \/ EndTask(p)
+    \/ GetTask(p) \/ Take(p) \/ FindEmpty(p) \/ Unlock(p) \/ SpinFinds(p)
+    \/ RestCalled(p) \/ RestLook(p) \/ RestSleep(p) \/ RestLeave(p) \/ Leave(p)
+    \/ ProcessWorkerExit(p) \/ TakeInterrupt(p) \/ TimeOut(p)
+
+Progress == (\E p \in Procs : Step(p)) \/ InterruptWorkers \/ Drain \/ InterruptIdleWorkers \/ Staff
+
+Next == \/ Progress \/ WakeNext \/ Resize
+        \/ \E s \in Submitters : Execute(s)
+        \/ \E p \in {Closer, Stopper} : AdvanceRunState(p)
+        \/ \E t \in Tasks : Cancel(t)
+
+(* Fairness: as long as some thread inside the pool can step, or a wake-up *)
+(* is due, one of these happens. That is weaker than fairness to each      *)
+(* thread, so it also rules out livelock. Tasks end and keep-alive passes. *)
+(* Nobody has to submit, cancel, resize or shut down.                      *)
+Spec == Init /\ [][Next]_vars /\ WF_vars(Progress \/ (queue # <<>> /\ WakeNext))
+
+-----------------------------------------------------------------------------
+(* G1, G2, G3, G5, G9, G10, G11 *)
+RefinesLifecycle == L!Spec
+
+Running == {w \in Threads : At(w, "end_task") /\ fate[job[w]] = "running"}
+Reserving == {p \in Procs : pc[p] \in {"register", "spawn", "add_worker_failed"}}
+
+CountIsExact == count = Live + Cardinality(Reserving)
+(* G4 *)
+LimitsHold == /\ count <= IF "resize" \in Calls /\ NewMax > Max THEN NewMax ELSE Max
+              /\ Len(queue) <= Capacity
+              /\ Cardinality({w \in Threads : starts[w] = 2}) <= max
+(* G5 *)
+NothingStranded == (queue # <<>> /\ ~stopped) => count > 0
+OpenOnlyWhenServed == ~guarded => Live > 0
+(* G6, G8 *)
+GentleMeansGentle == \A w \in Running : interrupted[w] => stopped
+(* G7 *)
+StopReachesEveryone == (stopped /\ lock # Stopper) => \A w \in Running : interrupted[w]
+(* G9 *)
+EndsWithNoWorker == state >= TIDYING => count = 0 /\ holds = {}
+(* G12: the test that wait_idle makes. *)
+QuietMeansIdle == (Live = Len(idle) /\ queue = <<>> /\ lock = None)
+                     => \A t \in Tasks : fate[t] \notin {"waiting", "running"}
+(* G13 *)
+InOrder == (Max = 1 /\ "resize" \notin Calls /\ ~stopped) =>
+              \A w \in Running : \A t \in Tasks :
+                  (t \div 10 = job[w] \div 10 /\ t < job[w]) => fate[t] # "waiting"
+(* G16 *)
+Shrinks == <>[](Live <= max /\ (Timeouts => ~MayExpire \/ Live = 0))
+KeepsCore == [][(Live' < Live /\ state = RUNNING) => MayExpire]_vars
+=============================================================================
