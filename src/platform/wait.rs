@@ -1,0 +1,70 @@
+//! Bounded spinning, and deadlines that any `Duration` fits (G15).
+
+use super::Platform;
+use crate::sync::pause;
+use core::time::Duration;
+
+/// Polls `rounds` times at most, with a short pause before each.
+#[inline]
+pub fn spin<R>(rounds: u32, mut poll: impl FnMut() -> Option<R>) -> Option<R> {
+    (0..rounds).find_map(|_| {
+        pause(4);
+        poll()
+    })
+}
+
+/// Waits for a thread that is a few instructions from making `ready` true. That thread may have
+/// been preempted, even by this one, so after a short spin this one sleeps.
+#[cold]
+pub fn stall_until(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
+    const ROUNDS: u32 = if cfg!(loom) { 0 } else { 32 };
+    if spin(ROUNDS, || ready().then_some(())).is_none() {
+        while !ready() {
+            platform.nap();
+        }
+    }
+}
+
+/// A time on the platform's clock. One too far off to represent never comes.
+#[derive(Clone, Copy)]
+pub struct Deadline(Option<Duration>);
+
+impl Deadline {
+    pub const NEVER: Self = Self(None);
+
+    pub fn at(start: Duration, wait: Duration) -> Self {
+        Self(start.checked_add(wait))
+    }
+
+    pub fn after(platform: &dyn Platform, wait: Duration) -> Self {
+        Self::at(platform.now(), wait)
+    }
+
+    pub fn has_passed(self, now: Duration) -> bool {
+        self.0.is_some_and(|deadline| deadline <= now)
+    }
+
+    /// Polls after a spin and after every wake-up, until there is a result or the time has come.
+    pub fn wait<R>(
+        self,
+        platform: &dyn Platform,
+        rounds: u32,
+        mut poll: impl FnMut() -> Option<R>,
+    ) -> Option<R> {
+        let mut rounds = Some(rounds).filter(|&rounds| rounds > 0);
+        loop {
+            if let Some(result) = poll() {
+                return Some(result);
+            }
+            let left = self.0.map(|deadline| deadline.saturating_sub(platform.now()));
+            if left == Some(Duration::ZERO) {
+                return None;
+            }
+            match rounds.take().map(|rounds| spin(rounds, &mut poll)) {
+                Some(Some(result)) => return Some(result),
+                Some(None) => {}
+                None => platform.park(left),
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Finding a place for a task. The task stays with its submitter until there is one, so a refusal
+//! never has to take it back.
+
+use super::{Core, Main, Worker};
+use crate::error::{Reason, Refusal};
+use crate::memory::Shared;
+use crate::platform::Deadline;
+use crate::queue::{Claim, ClaimError};
+use crate::settings::Policy;
+use crate::task::Job;
+
+/// A task with a place is accepted. The place must be filled, since a worker will wait for that.
+#[must_use]
+pub enum Place<'a, J: Job> {
+    Slot(Claim<'a, J>),
+    Worker(Shared<Worker<J>>),
+}
+
+pub(super) enum NoPlace<J> {
+    Refused(Refusal),
+    /// The policy decides. Without one that finds a place, this is the refusal.
+    Saturated(Policy<J>, Refusal),
+}
+
+enum Plan<'a, J: Job> {
+    Fill(Place<'a, J>),
+    /// Start a worker, if there are still fewer than this many.
+    Start(usize),
+    /// There are only reservations, which may fail. Wait until more than this many have settled.
+    AwaitStart(usize),
+    /// The queue is full. If it may, start a worker up to this limit.
+    Full(Option<usize>, Policy<J>),
+    Refuse(Reason),
+}
+
+impl<J: Job> Core<J> {
+    /// The whole of admission for a busy pool. The queue is unguarded only while the pool is running
+    /// and has all the live workers that a submission would start.
+    #[inline]
+    pub fn claim(&self) -> Option<Claim<'_, J>> {
+        // The state comes first: it changes before the guard does (G3).
+        if self.ctl.load().is_running() { self.queue.claim().ok() } else { None }
+    }
+
+    #[inline]
+    pub fn fill_slot(&self, claim: Claim<'_, J>, job: J) {
+        if let Some(watch) = claim.fill(job) {
+            self.wake_next(watch);
+        }
+    }
+
+    /// Tries all that does not need the policy, with one failed start at most.
+    pub(super) fn find_place(this: &Shared<Self>) -> Result<Place<'_, J>, NoPlace<J>> {
+        let mut failure = None;
+        loop {
+            let limit = match this.main.with(|main| this.plan(main, failure.is_some())) {
+                Plan::Fill(place) => return Ok(place),
+                Plan::Start(limit) => limit,
+                Plan::AwaitStart(settled) => {
+                    this.await_start(settled);
+                    continue;
+                }
+                Plan::Full(..) if this.clear_cancelled(false) => continue,
+                Plan::Full(Some(limit), _) => limit,
+                Plan::Full(None, policy) => {
+                    return Err(NoPlace::Saturated(policy, failure.unwrap_or(Reason::Full.into())));
+                }
+                Plan::Refuse(reason) => {
+                    let cause = failure.filter(|_| reason == Reason::SpawnFailed);
+                    return Err(NoPlace::Refused(cause.unwrap_or(reason.into())));
+                }
+            };
+            match Self::add_worker(this, limit, true) {
+                Ok(Some(worker)) => return Ok(Place::Worker(worker)),
+                Ok(None) => {}
+                Err(refusal) => failure = Some(refusal),
+            }
+        }
+    }
+
+    fn plan(&self, main: &mut Main<J>, start_failed: bool) -> Plan<'_, J> {
+        let ctl = self.ctl.load();
+        if !ctl.is_running() {
+            return Plan::Refuse(Reason::ShutDown);
+        }
+        let in_factory = ctl.count() > main.live && main.is_in_factory(self.platform().thread_id());
+        let may_start = |limit| ctl.count() < limit && !start_failed && !in_factory;
+        if may_start(main.settings.core_size) {
+            return Plan::Start(main.settings.core_size);
+        }
+        // Only past an empty queue, or this task would overtake (G13).
+        if self.fixed.hands_off() && self.queue.is_empty() {
+            if let Some(worker) = main.idle.pop() {
+                main.handed_off = main.handed_off.wrapping_add(1);
+                return Plan::Fill(Place::Worker(worker));
+            }
+        }
+        let (target, max) = (self.target(main), main.settings.max_size);
+        if may_start(target) {
+            return Plan::Start(target);
+        }
+        // Only a live worker is bound to look at the queue. A reservation may back out (G5, G10).
+        if main.live == 0 {
+            if in_factory {
+                return Plan::Refuse(Reason::WouldDeadlock);
+            } else if ctl.count() == 0 {
+                return Plan::Refuse(Reason::SpawnFailed);
+            } else if self.fixed.capacity != Some(0) {
+                return Plan::AwaitStart(main.starts_settled);
+            }
+        }
+        match self.queue.claim_past_guard() {
+            Ok(claim) => Plan::Fill(Place::Slot(claim)),
+            Err(ClaimError::OutOfMemory) => Plan::Refuse(Reason::OutOfMemory),
+            Err(_) => Plan::Full(may_start(max).then_some(max), main.settings.policy.clone()),
+        }
+    }
+
+    fn await_start(&self, settled: usize) {
+        let is_over =
+            |main: &mut Main<J>| main.starts_settled != settled || !self.ctl.load().is_running();
+        self.changes.wait(Deadline::NEVER, || self.main.with(is_over).then_some(()));
+    }
+
+    /// Frees the place at the head of the queue, if its task has been cancelled.
+    pub(super) fn clear_cancelled(&self, listen: bool) -> bool {
+        let Some(husk) = self.queue.pop_cancelled(listen) else { return false };
+        drop(husk);
+        self.tally.cancelled.add(1);
+        self.try_terminate();
+        true
+    }
+}

@@ -1,0 +1,25 @@
+//! Reading the pool's settings and counts. Nothing here drives a decision.
+
+use super::{Core, Phase};
+use crate::settings::Settings;
+use crate::stats::{Stats, Tally};
+use crate::task::Job;
+
+impl<J: Job> Core<J> {
+    pub fn settings(&self) -> Settings<J> {
+        self.main.with(|main| main.settings.clone())
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.main.with(|main| {
+            let total = Tally::default();
+            total.absorb(&self.tally);
+            let present = main.members.iter().filter(|member| member.phase != Phase::Left);
+            present.for_each(|member| total.absorb(&member.worker.tally));
+            // The tail counts submissions, so that their path has no counter of its own.
+            let pending = self.queue.queued_beyond(total.settled().wrapping_sub(main.handed_off));
+            let queued = self.queue.len().min(pending);
+            Stats::new(&total, main.live, main.largest, pending, queued, self.fixed.capacity)
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Starting workers, and changing the settings that say how many.
+
+use super::worker::run_worker;
+use super::{Call, Core, Main, Member, Phase, Worker};
+use crate::error::{BuildError, Reason, Refusal};
+use crate::memory::{OutOfMemory, Shared, try_box};
+use crate::platform::{Thread, WorkerStart};
+use crate::settings::{Growth, Settings};
+use crate::sync::Relaxed;
+use crate::task::Job;
+
+impl<J: Job> Core<J> {
+    /// Below this many workers, a submission tries a start before the queue.
+    pub(super) fn target(&self, main: &Main<J>) -> usize {
+        match self.fixed.growth {
+            Growth::QueueFirst => main.settings.core_size.max(1),
+            Growth::Eager => main.settings.max_size,
+        }
+    }
+
+    /// Called whenever the state, the live workers or the sizes change.
+    pub(super) fn update_guard(&self, main: &Main<J>) {
+        self.queue.set_guard(!self.ctl.load().is_running() || main.live < self.target(main));
+    }
+
+    /// Starts a worker, which waits for the caller's call. `None` if the pool already has `limit`
+    /// workers or is not running.
+    pub(super) fn add_worker(
+        this: &Shared<Self>,
+        limit: usize,
+        for_task: bool,
+    ) -> Result<Option<Shared<Worker<J>>>, Refusal> {
+        if !this.ctl.reserve(limit) {
+            return Ok(None);
+        }
+        let worker = match this.main.with(|main| this.register(main)) {
+            Ok(Some(worker)) => worker,
+            backed_out => {
+                this.add_worker_failed(None);
+                return Ok(backed_out?);
+            }
+        };
+        match Self::spawn(this, &worker) {
+            Ok(thread) => this.main.with(|main| this.confirm(main, &worker, thread, for_task)),
+            Err(refusal) => {
+                worker.mailbox.send(Call::Abandon);
+                this.add_worker_failed(Some(worker.number));
+                return Err(refusal);
+            }
+        }
+        Ok(Some(worker))
+    }
+
+    fn register(&self, main: &mut Main<J>) -> Result<Option<Shared<Worker<J>>>, OutOfMemory> {
+        if !self.ctl.load().is_running() {
+            return Ok(None);
+        }
+        main.members.try_reserve(1).map_err(|_| OutOfMemory)?;
+        let unlisted = main.members.capacity().saturating_sub(main.idle.len());
+        main.idle.try_reserve(unlisted).map_err(|_| OutOfMemory)?;
+        main.starts_begun = main.starts_begun.wrapping_add(1);
+        let worker = Shared::try_new(Worker {
+            number: main.starts_begun,
+            lock: Default::default(),
+            mailbox: Default::default(),
+            thread_id: Default::default(),
+            tally: Default::default(),
+        })?;
+        let phase = Phase::Starting { by: self.platform().thread_id() };
+        main.members.push(Member { worker: worker.clone(), phase, thread: Thread::detached() });
+        Ok(Some(worker))
+    }
+
+    fn spawn(this: &Shared<Self>, worker: &Shared<Worker<J>>) -> Result<Thread, Refusal> {
+        let (core, own) = (this.clone(), worker.clone());
+        let start = WorkerStart {
+            main: try_box(move || run_worker(&core, &own)).map_err(|_| OutOfMemory)?,
+            prefix: this.fixed.thread_name.clone(),
+            number: worker.number,
+            stack_size: this.fixed.stack_size,
+        };
+        let mut outcome = Err(Reason::SpawnFailed.into());
+        this.host.contain(|| {
+            outcome = match &this.fixed.hooks.thread_factory {
+                Some(factory) => factory(start),
+                None => this.platform().spawn(start),
+            }
+            .map_err(Refusal::spawn_failed);
+        });
+        outcome
+    }
+
+    fn confirm(&self, main: &mut Main<J>, worker: &Worker<J>, thread: Thread, for_task: bool) {
+        if let Some(member) = main.member(worker.number) {
+            (member.phase, member.thread) = (Phase::Live, thread);
+        }
+        main.live = main.live.wrapping_add(1);
+        main.largest = main.largest.max(main.live);
+        main.handed_off = main.handed_off.wrapping_add(for_task.into());
+        self.update_guard(main);
+        // Workers that fell asleep at core size set no timer, and may now be the spare ones (G16).
+        if main.live == main.settings.core_size.wrapping_add(1) {
+            main.interrupt_idle_workers();
+        }
+        self.settle_start(main);
+    }
+
+    fn add_worker_failed(&self, number: Option<usize>) {
+        self.main.with(|main| {
+            main.members.retain(|member| Some(member.worker.number) != number);
+            self.ctl.release();
+            self.settle_start(main);
+            self.queue.room.wake_first();
+        });
+        self.try_terminate();
+    }
+
+    fn settle_start(&self, main: &mut Main<J>) {
+        main.starts_settled = main.starts_settled.wrapping_add(1);
+        self.changes.wake_all();
+    }
+
+    /// Applies `change` if the result is valid, and otherwise changes nothing.
+    pub fn reconfigure(
+        this: &Shared<Self>,
+        change: impl FnOnce(&mut Settings<J>),
+    ) -> Result<(), BuildError> {
+        // The old settings are dropped outside the lock, since a policy is user code.
+        let (_old, target, backlog) = this.main.with(|main| {
+            let mut settings = main.settings.clone();
+            change(&mut settings);
+            settings.validate(&this.fixed)?;
+            this.max.store(settings.max_size, Relaxed);
+            let old = core::mem::replace(&mut main.settings, settings);
+            this.update_guard(main);
+            main.interrupt_idle_workers();
+            this.queue.room.wake_first();
+            Ok((old, this.target(main), this.queue.len()))
+        })?;
+        // If a start fails, the workers that accepted the backlog are still there to run it.
+        for _ in 0..backlog {
+            let Ok(Some(worker)) = Self::add_worker(this, target, false) else { break };
+            worker.mailbox.send(Call::Look(None));
+        }
+        Ok(())
+    }
+}

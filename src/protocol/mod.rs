@@ -1,0 +1,184 @@
+//! Every decision that the pool makes; `tla/Pool.tla` is its specification, under the same names.
+//!
+//! Read in this order: `ctl`, `worker_lock`, `admission`, `saturation`, `growth`, `worker`, `rest`,
+//! `termination`. `docs/architecture.md` has the argument that ties them together.
+
+#![forbid(unsafe_code)]
+
+mod admission;
+mod census;
+pub mod ctl;
+mod growth;
+mod rest;
+mod saturation;
+mod termination;
+mod worker;
+pub mod worker_lock;
+
+pub use saturation::Admission;
+
+use crate::memory::Shared;
+use crate::platform::{Line, Mutex, Platform, Thread};
+use crate::queue::{JobQueue, Mailbox, Watch};
+use crate::settings::{Fixed, Settings};
+use crate::stats::Tally;
+use crate::sync::{AtomicUsize, Unordered};
+use crate::task::{Host, Job};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::num::NonZeroUsize;
+use crossbeam_utils::CachePadded;
+use ctl::Ctl;
+use worker_lock::WorkerLock;
+
+/// All that a pool's threads share. A task's way through a busy pool writes only to the queue.
+pub struct Core<J: Job> {
+    ctl: Ctl,
+    /// A copy of the max size, written under the main lock, that workers read between tasks.
+    max: AtomicUsize,
+    queue: JobQueue<J>,
+    main: CachePadded<Mutex<Main<J>>>,
+    /// Woken when a start has an outcome, and when the state changes.
+    changes: Line,
+    /// Callers of `wait_idle`.
+    quiet: Line,
+    /// Fates decided by threads that are not workers, and by workers that have left.
+    tally: CachePadded<Tally>,
+    pub host: Arc<Host>,
+    pub fixed: Fixed<J>,
+}
+
+/// What the main lock guards. No user code runs under it (G14).
+struct Main<J> {
+    settings: Settings<J>,
+    members: Vec<Member<J>>,
+    /// The workers that are asleep, most recently idle last. It has room for every member.
+    idle: Vec<Shared<Worker<J>>>,
+    /// How many members are [`Phase::Live`]. The count in `ctl` is this plus the reservations.
+    live: usize,
+    /// Workers that have left and have yet to finish; termination waits for them.
+    holds: usize,
+    /// The newest thread that has finished. Each joins the one before, so handles never pile up.
+    last_exited: Option<(usize, Thread)>,
+    /// The thread that runs the terminated hook.
+    tidier: Option<NonZeroUsize>,
+    /// Workers whose task waits for room in this pool.
+    blocked_workers: usize,
+    /// These only count events, and wrap.
+    starts_begun: usize,
+    starts_settled: usize,
+    quiet_moments: usize,
+    handed_off: usize,
+    largest: usize,
+}
+
+struct Member<J> {
+    worker: Shared<Worker<J>>,
+    phase: Phase,
+    thread: Thread,
+}
+
+#[derive(PartialEq)]
+enum Phase {
+    /// The thread `by` is in the thread factory, which may yet fail.
+    Starting { by: NonZeroUsize },
+    /// Bound to look at the queue again, or to leave by `rest`.
+    Live,
+    /// Kept until its thread is joined, so that the pool never waits on that thread for itself.
+    Left,
+}
+
+/// Aligned, so that the counts that it writes for each task share a cache line with no other worker.
+#[repr(align(128))]
+pub struct Worker<J> {
+    number: usize,
+    lock: WorkerLock,
+    mailbox: Mailbox<Call<J>>,
+    thread_id: Unordered,
+    tally: Tally,
+}
+
+/// What a new worker, or one taken off the idle stack, is to do. It waits for exactly one.
+enum Call<J> {
+    Run(J),
+    Look(Option<Watch>),
+    /// The start was rolled back, though the factory had made a thread.
+    Abandon,
+}
+
+impl<J: Job> Core<J> {
+    pub fn new(
+        fixed: Fixed<J>,
+        settings: Settings<J>,
+        queue: JobQueue<J>,
+        host: Arc<Host>,
+    ) -> Self {
+        let (platform, max) = (host.platform, AtomicUsize::new(settings.max_size));
+        let main = Main {
+            settings,
+            members: Vec::new(),
+            idle: Vec::new(),
+            live: 0,
+            holds: 0,
+            last_exited: None,
+            tidier: None,
+            blocked_workers: 0,
+            starts_begun: 0,
+            starts_settled: 0,
+            quiet_moments: 0,
+            handed_off: 0,
+            largest: 0,
+        };
+        Self {
+            ctl: Ctl::default(),
+            max,
+            queue,
+            main: CachePadded::new(Mutex::new(platform, main)),
+            changes: Line::new(platform, fixed.spin),
+            quiet: Line::new(platform, fixed.spin),
+            tally: CachePadded::default(),
+            host,
+            fixed,
+        }
+    }
+
+    #[inline]
+    pub fn platform(&self) -> &'static dyn Platform {
+        self.host.platform
+    }
+}
+
+impl<J> Main<J> {
+    fn member(&mut self, number: usize) -> Option<&mut Member<J>> {
+        self.members.iter_mut().rev().find(|member| member.worker.number == number)
+    }
+
+    /// The phase of the worker that runs on `thread`.
+    fn phase_of(&self, thread: NonZeroUsize) -> Option<&Phase> {
+        let is_on_thread = |member: &&Member<J>| member.worker.thread_id.get() == thread.get();
+        self.members.iter().rev().find(is_on_thread).map(|member| &member.phase)
+    }
+
+    fn is_in_factory(&self, thread: NonZeroUsize) -> bool {
+        self.members.iter().any(|member| member.phase == Phase::Starting { by: thread })
+    }
+
+    fn interrupt_workers(&self) {
+        for member in &self.members {
+            member.worker.lock.interrupt();
+            member.worker.mailbox.nudge();
+        }
+    }
+
+    fn interrupt_idle_workers(&self) {
+        self.members.iter().for_each(|member| member.worker.interrupt_if_idle());
+    }
+}
+
+impl<J> Worker<J> {
+    fn interrupt_if_idle(&self) {
+        if self.lock.interrupt_if_idle() {
+            self.mailbox.nudge();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! From RUNNING to TERMINATED.
+
+use super::Core;
+use super::ctl::RunState;
+use crate::platform::Deadline;
+use crate::settings::Hook;
+use crate::task::Job;
+
+impl<J: Job> Core<J> {
+    pub fn state(&self) -> RunState {
+        self.ctl.load().state()
+    }
+
+    /// `target` is SHUTDOWN or STOP. The state changes first, so that a submitter who meets the guard
+    /// learns why; under the lock, so that whoever holds it next finds both.
+    pub fn shut_down(&self, target: RunState) {
+        self.main.with(|main| {
+            self.ctl.advance_run_state(target);
+            self.update_guard(main);
+            if target == RunState::Stop {
+                main.interrupt_workers();
+            }
+            self.queue.room.wake_all();
+            self.changes.wake_all();
+        });
+        self.try_terminate();
+        if target == RunState::Stop {
+            self.host.ring();
+        }
+    }
+
+    /// For the caller of `shutdown_now`. Termination does not wait for this.
+    pub fn hand_back(&self) -> Option<J> {
+        loop {
+            let job = self.queue.pop()?;
+            if self.tally.count_removal(&job, &self.tally.handed_back) {
+                return Some(job);
+            }
+        }
+    }
+
+    /// Called after anything that may let the pool end (G10).
+    #[inline]
+    pub(super) fn try_terminate(&self) {
+        let seen = self.ctl.load();
+        let could_end = match seen.state() {
+            RunState::Shutdown => self.queue.is_guarded_and_empty(),
+            state => state == RunState::Stop,
+        };
+        if !could_end {
+            return;
+        }
+        if seen.count() > 0 {
+            // This worker leaves and calls here in turn, which passes the signal on.
+            return self.main.with(|main| main.idle.last().map_or((), |it| it.interrupt_if_idle()));
+        }
+        let is_tidier = self.main.with(|main| {
+            let won = main.holds == 0 && self.ctl.tidy(seen);
+            if won {
+                main.tidier = Some(self.platform().thread_id());
+            }
+            won
+        });
+        if is_tidier {
+            self.call_hook(&self.fixed.hooks.on_terminated);
+            self.main.with(|main| {
+                main.tidier = None;
+                self.ctl.advance_run_state(RunState::Terminated);
+                self.changes.wake_all();
+            });
+        }
+    }
+
+    pub(super) fn call_hook(&self, hook: &Option<Hook>) {
+        if let Some(hook) = hook {
+            self.host.contain(hook);
+        }
+    }
+
+    /// Whether the pool may be waiting for the calling thread, which must then not wait for the pool.
+    pub fn is_inside(&self) -> bool {
+        let me = self.platform().thread_id();
+        self.main.with(|main| {
+            main.phase_of(me).is_some() || main.is_in_factory(me) || main.tidier == Some(me)
+        }) || self.host.is_in_callback()
+    }
+
+    pub fn await_termination(&self, deadline: Deadline) -> bool {
+        let has_ended = || self.main.with(|_| self.state() == RunState::Terminated).then_some(());
+        self.changes.wait(deadline, has_ended).is_some()
+    }
+
+    /// After termination: joins the last thread to exit, which has joined the one before.
+    pub fn join_threads(&self) {
+        self.reap(self.main.with(|main| main.last_exited.take()));
+    }
+}

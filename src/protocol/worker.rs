@@ -1,0 +1,192 @@
+//! A worker's life: taking tasks, running them, and leaving.
+
+use super::{Call, Core, Worker};
+use crate::memory::Shared;
+use crate::platform::{Thread, spin};
+use crate::queue::Watch;
+use crate::sync::Relaxed;
+use crate::task::{Completion, Context, Job, take_ticket};
+use core::time::Duration;
+
+/// What only the worker's own thread knows.
+pub(super) struct Shift<'a, J: Job> {
+    pub core: &'a Core<J>,
+    pub worker: &'a Shared<Worker<J>>,
+    pub watch: Option<Watch>,
+    /// When it first rested after its last task. A wake-up that brings no task does not reset this.
+    pub idle_since: Option<Duration>,
+    locked: bool,
+}
+
+pub(super) enum Next<J> {
+    Run(J),
+    GetTask,
+    /// Its place in `ctl` has been given up.
+    Leave,
+}
+
+pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
+    worker.thread_id.set(core.platform().thread_id().get());
+    worker.mailbox.open(core.platform().waker());
+    let mut shift = Shift { core, worker, watch: None, idle_since: None, locked: true };
+    let mut next = match shift.await_call() {
+        Call::Abandon => return,
+        call => shift.answer(call),
+    };
+    core.call_hook(&core.fixed.hooks.on_worker_start);
+    let is_stopping = || worker.lock.is_interrupted();
+    let cx = Context::new(&core.host, &is_stopping);
+    loop {
+        next = match next {
+            Next::Run(job) => shift.run_task(job, &cx),
+            Next::GetTask => shift.get_task(&cx),
+            Next::Leave => break,
+        };
+    }
+    shift.release_watch();
+    core.call_hook(&core.fixed.hooks.on_worker_stop);
+    core.process_worker_exit(worker);
+}
+
+impl<J: Job> Shift<'_, J> {
+    /// False once the pool is stopping or may have too many workers (G4).
+    #[inline]
+    fn may_take(&self) -> bool {
+        let ctl = self.core.ctl.load();
+        !ctl.is_stopping() && ctl.count() <= self.core.max.load(Relaxed)
+    }
+
+    /// Runs tasks from the queue for as long as there are any, and then spins and rests.
+    fn get_task(&mut self, cx: &Context<'_>) -> Next<J> {
+        let core = self.core;
+        while self.may_take() {
+            match core.queue.pop() {
+                Some(job) => match self.run_task(job, cx) {
+                    Next::GetTask => {}
+                    next => return next,
+                },
+                None if self.spin_for_work() => {}
+                None => break,
+            }
+        }
+        self.rest(None)
+    }
+
+    /// Whether a worker must be on the idle stack as soon as it is free, because submitters or
+    /// callers of `wait_idle` look for it there.
+    #[inline]
+    fn rests_at_once(&self) -> bool {
+        self.core.fixed.hands_off() || !self.core.quiet.is_empty()
+    }
+
+    fn spin_for_work(&mut self) -> bool {
+        let core = self.core;
+        if core.fixed.spin == 0 || self.rests_at_once() {
+            return false;
+        }
+        self.unlock();
+        self.try_watch();
+        let poll = || match core.queue.is_empty() {
+            true => (self.rests_at_once() || !core.ctl.load().is_running()).then_some(false),
+            false => Some(true),
+        };
+        spin(core.fixed.spin, poll).unwrap_or(false)
+    }
+
+    fn try_watch(&mut self) {
+        if self.watch.is_none() {
+            self.watch = self.core.queue.try_watch();
+        }
+    }
+
+    #[inline]
+    fn release_watch(&mut self) {
+        if let Some(watch) = self.watch.take() {
+            if let Some(watch) = self.core.queue.release(watch) {
+                self.core.wake_next(watch);
+            }
+            // A shutdown that found the queue not yet empty left the sleepers to the watcher.
+            self.core.try_terminate();
+        }
+    }
+
+    pub fn unlock(&mut self) {
+        if core::mem::take(&mut self.locked) {
+            self.worker.lock.unlock();
+        }
+    }
+
+    #[inline(always)]
+    fn run_task(&mut self, job: J, cx: &Context<'_>) -> Next<J> {
+        self.release_watch();
+        if !self.locked {
+            self.worker.lock.lock(&self.core.ctl);
+            (self.locked, self.idle_since) = (true, None);
+        }
+        let completion = self.run_job(job, cx);
+        // The worker is seen to be free before the joiner can submit again.
+        let is_last = completion.is_some() && self.core.queue.is_empty();
+        if is_last && self.rests_at_once() {
+            return self.rest(completion);
+        }
+        if let Some(completion) = completion {
+            if is_last {
+                self.try_watch();
+            }
+            completion.publish().wake(&self.core.host);
+        }
+        Next::GetTask
+    }
+
+    /// All the user code of one task. Whatever panics, the same thread carries on.
+    #[inline(always)]
+    fn run_job(&self, mut job: J, cx: &Context<'_>) -> Option<Completion> {
+        let (host, hooks, tally) = (&self.core.host, &self.core.fixed.hooks, &self.worker.tally);
+        let mut claimed = match take_ticket(&mut job).map(|ticket| ticket.claim()) {
+            Some(None) => {
+                tally.cancelled.bump();
+                return None;
+            }
+            claimed => claimed.flatten(),
+        };
+        if let Some(before) = &hooks.before_task {
+            host.contain(|| before(&job));
+        }
+        let panic = host.catch(|| match &mut claimed {
+            Some(claimed) => claimed.call(cx),
+            None => job.run(cx),
+        });
+        if let Some(after) = &hooks.after_task {
+            host.contain(|| after(&job, panic.as_ref().and_then(|it| it.panic())));
+        }
+        host.drop_job(job);
+        let fate = if panic.is_some() { &tally.panicked } else { &tally.completed };
+        let completion = claimed.map(move |claimed| claimed.settle(panic, cx));
+        fate.bump();
+        completion
+    }
+}
+
+impl<J: Job> Core<J> {
+    fn process_worker_exit(&self, worker: &Worker<J>) {
+        let (is_joinable, previous) = self.main.with(|main| {
+            main.holds = main.holds.wrapping_sub(1);
+            let thread = main.member(worker.number).map(|it| core::mem::take(&mut it.thread));
+            let thread = thread.unwrap_or_default();
+            (thread.is_joinable(), main.last_exited.replace((worker.number, thread)))
+        });
+        self.try_terminate();
+        self.reap(previous);
+        if !is_joinable {
+            // Nobody will wait for this thread, and it may go on to be something else.
+            worker.thread_id.set(0);
+        }
+    }
+
+    pub(super) fn reap(&self, exited: Option<(usize, Thread)>) {
+        if let Some((number, thread)) = exited {
+            self.host.contain(|| thread.join());
+            self.main.with(|main| main.members.retain(|member| member.worker.number != number));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! A worker's lock and its interrupt, in one word. Nobody ever waits for this lock.
+//!
+//! The worker holds it from its start, and from each task to the next, until it finds nothing to do.
+//! While it is free an interrupt means "look at the pool again"; while it is held, "stop".
+
+use super::ctl::Ctl;
+use crate::sync::{AcqRel, Acquire, AtomicU32};
+
+const BUSY: u32 = 1;
+const INTERRUPTED: u32 = 2;
+
+/// Every change is a read-modify-write, so a worker that clears an interrupt sees what caused it.
+pub struct WorkerLock(AtomicU32);
+
+impl Default for WorkerLock {
+    fn default() -> Self {
+        Self(AtomicU32::new(BUSY))
+    }
+}
+
+impl WorkerLock {
+    /// Clears a stale interrupt (G8), and sets it again if the pool is stopping (G7).
+    pub fn lock(&self, ctl: &Ctl) {
+        self.0.swap(BUSY, AcqRel);
+        if ctl.load().is_stopping() {
+            self.interrupt();
+        }
+    }
+
+    pub fn unlock(&self) {
+        self.0.fetch_and(!BUSY, AcqRel);
+    }
+
+    /// Never reaches a task, not even the caller's own (G6).
+    #[must_use]
+    pub fn interrupt_if_idle(&self) -> bool {
+        self.0.compare_exchange(0, INTERRUPTED, AcqRel, Acquire).is_ok()
+    }
+
+    /// Only for a pool that is stopping.
+    pub fn interrupt(&self) {
+        self.0.fetch_or(INTERRUPTED, AcqRel);
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.0.load(Acquire) & INTERRUPTED != 0
+    }
+
+    /// For the worker, while idle.
+    pub fn take_interrupt(&self) -> bool {
+        self.is_interrupted() && self.0.swap(0, AcqRel) != 0
+    }
+}

@@ -1,0 +1,164 @@
+//! Storage for an unbounded queue: blocks of slots, added at the back and freed at the front.
+//!
+//! A block is freed only when all its jobs have been read, so whoever has claimed a position may use
+//! its block. The directory's lock is taken a few times for each block, not for each job.
+
+use super::Position;
+use super::slot::Slot;
+use crate::memory::{OutOfMemory, try_collect};
+use crate::platform::{Mutex, Platform};
+use crate::sync::{Acquire, AtomicPtr, AtomicUsize, Relaxed, Release};
+use crate::task::Job;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use core::ptr;
+use crossbeam_utils::CachePadded;
+
+const BLOCK: usize = if cfg!(any(loom, test)) { 2 } else { 256 };
+
+struct Directory<J> {
+    /// Where the first block starts.
+    first: Position,
+    blocks: VecDeque<Vec<Slot<J>>>,
+    /// The last block freed, so that a steady flow allocates nothing.
+    spare: Option<Vec<Slot<J>>>,
+}
+
+impl<J: Job> Directory<J> {
+    fn end(&self) -> Position {
+        self.first.plus(self.blocks.len().wrapping_mul(BLOCK))
+    }
+
+    fn grow(&mut self) -> Result<(), OutOfMemory> {
+        self.blocks.try_reserve(1).map_err(|_| OutOfMemory)?;
+        // A slot here is used once, and read when it is vacant for its own position again. So any
+        // earlier position makes a fresh one, as in the spare.
+        let earlier = self.end().plus(usize::MAX);
+        let fresh = || try_collect((0..BLOCK).map(|_| Slot::new(earlier)));
+        self.blocks.push_back(self.spare.take().map_or_else(fresh, Ok)?);
+        Ok(())
+    }
+
+    fn free_read_blocks(&mut self) {
+        while self.blocks.front().is_some_and(|block| {
+            block.iter().enumerate().rev().all(|(i, slot)| slot.is_vacant_for(self.first.plus(i)))
+        }) {
+            self.spare = self.blocks.pop_front();
+            self.first = self.first.plus(BLOCK);
+        }
+        // `shrink_to_fit` would abort if memory ran out.
+        let mut smaller = VecDeque::new();
+        let oversized = self.blocks.capacity() / 16 > self.blocks.len();
+        if oversized && smaller.try_reserve(self.blocks.len()).is_ok() {
+            smaller.append(&mut self.blocks);
+            self.blocks = smaller;
+        }
+    }
+}
+
+/// The block that one side is at, readable without the lock. It only moves forward.
+struct Current<J> {
+    start: AtomicUsize,
+    slots: AtomicPtr<Slot<J>>,
+}
+
+impl<J> Current<J> {
+    /// A flag, so that `start` matches no block.
+    const MOVING: usize = 1;
+
+    fn new(start: Position) -> CachePadded<Self> {
+        let start = AtomicUsize::new(start.with(Self::MOVING));
+        CachePadded::new(Self { start, slots: AtomicPtr::new(ptr::null_mut()) })
+    }
+
+    #[inline]
+    fn get(&self, start: Position) -> Option<*const Slot<J>> {
+        // Each `Acquire` pairs with the store in `advance`. The first makes `slots` at least as new
+        // as `start`; if it is newer, the second makes `MOVING` visible.
+        if self.start.load(Acquire) != start.with(0) {
+            return None;
+        }
+        let slots = self.slots.load(Acquire);
+        (self.start.load(Relaxed) == start.with(0)).then_some(slots)
+    }
+
+    /// Under the directory's lock.
+    fn advance(&self, start: Position, slots: *const Slot<J>) {
+        if !start.is_before(Position::of(self.start.load(Relaxed))) {
+            self.start.store(start.with(Self::MOVING), Relaxed);
+            self.slots.store(slots.cast_mut(), Release);
+            self.start.store(start.with(0), Release);
+        }
+    }
+}
+
+pub struct List<J> {
+    writing: CachePadded<Current<J>>,
+    reading: CachePadded<Current<J>>,
+    directory: Mutex<Directory<J>>,
+}
+
+impl<J: Job> List<J> {
+    /// `start` must be the start of a block.
+    pub fn new(start: Position, platform: &dyn Platform) -> Self {
+        let directory = Directory { first: start, blocks: VecDeque::new(), spare: None };
+        let (writing, reading) = (Current::new(start), Current::new(start));
+        Self { writing, reading, directory: Mutex::new(platform, directory) }
+    }
+
+    /// Makes sure that `position` has a block, and returns where the blocks end.
+    pub fn extend(&self, position: Position) -> Result<Position, OutOfMemory> {
+        self.directory.with(|directory| {
+            if !position.is_before(directory.end()) {
+                directory.grow()?;
+            }
+            Ok(directory.end())
+        })
+    }
+
+    /// # Safety
+    /// The caller must have claimed `position`, and use the slot only until it is done with that.
+    #[inline]
+    unsafe fn slot(&self, side: &Current<J>, position: Position) -> &Slot<J> {
+        let start = position.floor(BLOCK);
+        // SAFETY: passed on.
+        let slots = side.get(start).unwrap_or_else(|| unsafe { self.look_up(side, start) });
+        // SAFETY: the block lives until this position has been read, and has `BLOCK` slots.
+        unsafe { &*slots.add(position.index(BLOCK)) }
+    }
+
+    /// # Safety
+    /// The caller must have claimed a position in the block.
+    #[cold]
+    unsafe fn look_up(&self, side: &Current<J>, start: Position) -> *const Slot<J> {
+        self.directory.with(|directory| {
+            directory.free_read_blocks();
+            let block = directory.blocks.get(start.since(directory.first) / BLOCK);
+            // SAFETY: `extend` added the block before the position could be claimed.
+            let slots = unsafe { block.unwrap_unchecked() }.as_ptr();
+            side.advance(start, slots);
+            slots
+        })
+    }
+
+    /// # Safety
+    /// The caller must be the one producer of `position`.
+    #[inline]
+    pub unsafe fn write(&self, position: Position, job: J) {
+        // SAFETY: passed on; a block is reused only after all its readers are done.
+        unsafe { self.slot(&self.writing, position).write(position, job) }
+    }
+
+    /// # Safety
+    /// The caller must be the one consumer of `position`.
+    #[inline]
+    pub unsafe fn read(&self, position: Position, platform: &dyn Platform) -> J {
+        // SAFETY: passed on.
+        let job = unsafe { self.slot(&self.reading, position).read(position, position, platform) };
+        // A reader that was overtaken kept the others from freeing blocks.
+        if self.reading.start.load(Relaxed) != position.floor(BLOCK).with(0) {
+            self.directory.with(Directory::free_read_blocks);
+        }
+        job
+    }
+}

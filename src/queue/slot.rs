@@ -1,0 +1,101 @@
+//! One job's place, on one cache line. Its stamp holds a position and how far that has come.
+
+use super::Position;
+use crate::platform::{Platform, stall_until};
+use crate::sync::{Acquire, AtomicUsize, Relaxed, Release, UnsafeCell};
+use crate::task::{Job, Task, Ticket, ticket_of};
+use core::mem::MaybeUninit;
+
+const VACANT: usize = 0;
+const FILLED: usize = 1;
+/// Filled with a job that can be cancelled, so `peek` may want it.
+const PEEKABLE: usize = 2;
+/// Being read or peeked at.
+const HELD: usize = 3;
+
+/// Each store to the stamp is `Release`, and pairs with the `Acquire` of the slot's next user.
+#[repr(C, align(64))]
+pub struct Slot<J> {
+    stamp: AtomicUsize,
+    job: UnsafeCell<MaybeUninit<J>>,
+}
+
+#[cfg(not(loom))]
+static_assertions::const_assert_eq!(size_of::<Slot<Task>>(), 64);
+static_assertions::const_assert!(size_of::<Task>() <= 56);
+
+// SAFETY: the stamp gives the job to one thread at a time.
+unsafe impl<J: Send> Sync for Slot<J> {}
+
+impl<J: Job> Slot<J> {
+    /// A slot that is vacant for `position`.
+    pub fn new(position: Position) -> Self {
+        let job = UnsafeCell::new(MaybeUninit::uninit());
+        Self { stamp: AtomicUsize::new(position.with(VACANT)), job }
+    }
+
+    #[inline]
+    pub fn is_vacant_for(&self, position: Position) -> bool {
+        self.stamp.load(Acquire) == position.with(VACANT)
+    }
+
+    /// # Safety
+    /// The caller must be the one producer of `position`, and the slot's last reader be done.
+    #[inline]
+    pub unsafe fn write(&self, position: Position, job: J) {
+        let stage = if ticket_of(&job).is_some() { PEEKABLE } else { FILLED };
+        // SAFETY: nobody else touches the job until the stamp says so.
+        self.job.with_mut(|place| unsafe { place.write(MaybeUninit::new(job)) });
+        self.stamp.store(position.with(stage), Release);
+    }
+
+    /// Waits for the job, takes it, and leaves the slot vacant for `next`.
+    ///
+    /// # Safety
+    /// The caller must be the one consumer of `position`.
+    #[inline]
+    pub unsafe fn read(&self, position: Position, next: Position, platform: &dyn Platform) -> J {
+        let is_mine = || {
+            let stamp = self.stamp.load(Acquire);
+            stamp == position.with(FILLED)
+                || (stamp == position.with(PEEKABLE) && self.hold(position))
+        };
+        if !is_mine() {
+            stall_until(platform, is_mine);
+        }
+        // SAFETY: the job is written, and no `peek` can have it.
+        let job = self.job.with_mut(|place| unsafe { (*place).assume_init_read() });
+        self.stamp.store(next.with(VACANT), Release);
+        job
+    }
+
+    #[inline]
+    fn hold(&self, position: Position) -> bool {
+        let (peekable, held) = (position.with(PEEKABLE), position.with(HELD));
+        self.stamp.compare_exchange(peekable, held, Acquire, Relaxed).is_ok()
+    }
+
+    /// Applies `test` to the ticket of the job at `position`, which a producer has claimed. False if
+    /// the job has none or is gone.
+    pub fn peek(
+        &self,
+        position: Position,
+        platform: &dyn Platform,
+        test: impl FnOnce(&Ticket) -> bool,
+    ) -> bool {
+        let mut held = false;
+        stall_until(platform, || {
+            let stamp = self.stamp.load(Acquire);
+            held = stamp == position.with(PEEKABLE) && self.hold(position);
+            held || stamp == position.with(FILLED) || position.is_before(Position::of(stamp))
+        });
+        held && {
+            // SAFETY: the job is written, and its reader waits while the slot is held.
+            let passes = self
+                .job
+                .with(|job| ticket_of(unsafe { (*job).assume_init_ref() }).is_some_and(test));
+            self.stamp.store(position.with(PEEKABLE), Release);
+            passes
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Submitting tasks.
+
+use crate::error::{Refusal, Rejected};
+use crate::memory::{OutOfMemory, Shared};
+use crate::protocol::{Admission, Core};
+use crate::task::{Call, Prepared, Storable};
+use crate::{Context, Handle, Job, Task};
+use core::fmt;
+
+/// Submits tasks to a pool. A [`Pool`](crate::Pool) dereferences to one; a clone is cheap, can move
+/// into a task, and does not keep the pool running.
+///
+/// ```
+/// let pool = tidypool::Pool::fixed(2)?;
+/// let spawner = pool.spawner();
+/// let outer = pool.submit(move || spawner.submit(|| 21).unwrap())?;
+/// assert_eq!(outer.join()?.join()?, 21);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Spawner<J: Job = Task> {
+    pub(crate) core: Shared<Core<J>>,
+}
+
+impl Spawner {
+    /// Has `task` run on a worker. If it panics, that is reported and the worker carries on.
+    ///
+    /// ```
+    /// let pool = tidypool::Pool::fixed(2)?;
+    /// pool.execute(|| println!("on a worker"))?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn execute<F>(&self, task: F) -> Result<(), Rejected<F>>
+    where
+        F: FnOnce() + Send + 'static,
+    {
+        self.execute_by(task, |task, _| task())
+    }
+
+    /// As [`execute`](Self::execute), for a task that takes a [`Context`].
+    #[inline]
+    pub fn execute_with<F>(&self, task: F) -> Result<(), Rejected<F>>
+    where
+        F: FnOnce(&Context<'_>) + Send + 'static,
+    {
+        self.execute_by(task, |task, cx| task(cx))
+    }
+
+    /// Has `task` run on a worker, and returns a [`Handle`] to its outcome.
+    #[inline]
+    pub fn submit<F, T>(&self, task: F) -> Result<Handle<T>, Rejected<F>>
+    where
+        F: FnOnce() -> T + Send + 'static,
+        T: Send + 'static,
+    {
+        self.submit_by(task, |task, _| task())
+    }
+
+    /// As [`submit`](Self::submit), for a task that takes a [`Context`].
+    ///
+    /// ```
+    /// let pool = tidypool::Pool::single()?;
+    /// let slow = pool.submit_with(|cx| cx.sleep(std::time::Duration::MAX))?;
+    /// slow.interrupt();
+    /// assert!(!matches!(slow.join(), Ok(Ok(()))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn submit_with<F, T>(&self, task: F) -> Result<Handle<T>, Rejected<F>>
+    where
+        F: FnOnce(&Context<'_>) -> T + Send + 'static,
+        T: Send + 'static,
+    {
+        self.submit_by(task, |task, cx| task(cx))
+    }
+
+    #[inline]
+    fn execute_by<F: Send + 'static>(
+        &self,
+        task: F,
+        call: impl FnOnce(F, &Context<'_>) + Send + 'static,
+    ) -> Result<(), Rejected<F>> {
+        let stored = Storable::try_new(task).map_err(|task| self.out_of_memory(task))?;
+        self.offer(stored, |_| self.admit_closure(), |stored| (stored.into_task(call), ()))
+            .map_err(|(refusal, stored)| refusal.of(stored.into_inner()))
+    }
+
+    #[inline]
+    fn submit_by<F: Send + 'static, T: Send + 'static>(
+        &self,
+        task: F,
+        call: impl FnOnce(F, &Context<'_>) -> T + Call<F, T>,
+    ) -> Result<Handle<T>, Rejected<F>> {
+        let cell = Prepared::try_new(task, call).map_err(|task| self.out_of_memory(task))?;
+        match self.offer(cell, |_| self.admit_closure(), Prepared::split) {
+            Ok(receipt) => Ok(Handle::new(receipt, self.core.platform(), self.core.fixed.spin)),
+            Err((refusal, cell)) => Err(refusal.of(cell.into_inner())),
+        }
+    }
+
+    /// A policy can see nothing of a [`Task`], so any one will do to show it.
+    #[inline(never)]
+    fn admit_closure(&self) -> Result<Admission<'_, Task>, Refusal> {
+        Core::admit(&self.core, &Task::spent())
+    }
+
+    #[cold]
+    fn out_of_memory<F>(&self, task: F) -> Rejected<F> {
+        self.core.count_rejection();
+        Refusal::from(OutOfMemory).of(task)
+    }
+}
+
+impl<J: Job> Spawner<J> {
+    /// Has `job` run on a worker.
+    #[inline]
+    pub fn execute_job(&self, job: J) -> Result<(), Rejected<J>> {
+        self.offer(job, |job| Core::admit(&self.core, job), |job| (job, ()))
+            .map_err(|(refusal, job)| refusal.of(job))
+    }
+
+    /// The one way in. `offered` keeps its own type until its fate is known, so that a refusal can
+    /// give it back.
+    #[inline]
+    fn offer<'a, S, R>(
+        &'a self,
+        offered: S,
+        admit: impl FnOnce(&S) -> Result<Admission<'a, J>, Refusal>,
+        into_job: impl FnOnce(S) -> (J, R),
+    ) -> Result<R, (Refusal, S)> {
+        if let Some(claim) = self.core.claim() {
+            let (job, receipt) = into_job(offered);
+            self.core.fill_slot(claim, job);
+            return Ok(receipt);
+        }
+        let admission = match admit(&offered) {
+            Ok(admission) => admission,
+            Err(refusal) => return Err((refusal, offered)),
+        };
+        let (job, receipt) = into_job(offered);
+        self.core.carry_out(admission, job);
+        Ok(receipt)
+    }
+}
+
+impl<J: Job> Clone for Spawner<J> {
+    fn clone(&self) -> Self {
+        Self { core: self.core.clone() }
+    }
+}
+
+impl<J: Job> fmt::Debug for Spawner<J> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spawner").field("state", &self.core.state()).finish_non_exhaustive()
+    }
+}

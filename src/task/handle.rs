@@ -1,0 +1,123 @@
+//! The submitter's side of a task.
+
+use super::Panic;
+use super::cell::Receipt;
+use crate::platform::{Deadline, Platform, spin};
+use core::fmt;
+use core::pin::Pin;
+use core::task::{self, Poll};
+
+/// The outcome of a submitted task: join it, or await it on any runtime. It always resolves, to a
+/// value, a panic or "cancelled". Dropping it leaves the task to run.
+///
+/// ```
+/// let pool = tidypool::Pool::fixed(2)?;
+/// let answer = pool.submit(|| 6 * 7)?;
+/// assert_eq!(answer.join()?, 42);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Handle<T> {
+    receipt: Receipt<T>,
+    platform: &'static dyn Platform,
+    spin: u32,
+}
+
+impl<T> Handle<T> {
+    #[inline]
+    pub(crate) fn new(receipt: Receipt<T>, platform: &'static dyn Platform, spin: u32) -> Self {
+        Self { receipt, platform, spin }
+    }
+
+    /// Waits for the task to end. All that it did happens before this returns.
+    #[inline]
+    pub fn join(mut self) -> Result<T, JoinError> {
+        loop {
+            match self.receipt.try_take() {
+                Some(outcome) => return outcome,
+                None => self.wait(Deadline::NEVER),
+            }
+        }
+    }
+
+    fn wait(&mut self, deadline: Deadline) {
+        if spin(self.spin, || self.is_finished().then_some(())).is_none() {
+            self.receipt.set_joiner(&self.platform.waker());
+            deadline.wait(self.platform, 0, || self.is_finished().then_some(()));
+        }
+    }
+
+    /// Whether [`join`](Self::join) would return at once.
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.receipt.state().is_published()
+    }
+
+    /// Cancels the task if it has not started, and returns whether this call did so. The closure is
+    /// then dropped here and now.
+    ///
+    /// ```
+    /// # let pool = tidypool::Pool::single()?;
+    /// # let (open, gate) = std::sync::mpsc::channel::<()>();
+    /// # pool.execute(move || drop(gate.recv()))?;
+    /// let queued = pool.submit(|| "never")?;
+    /// assert!(queued.cancel());
+    /// assert!(queued.join().unwrap_err().is_cancelled());
+    /// # drop(open);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn cancel(&self) -> bool {
+        self.receipt.cancel()
+    }
+
+    /// Cancels the task, or if it is running, interrupts it; see [`Context`](crate::Context).
+    /// Returns false if it was too late for either.
+    ///
+    /// An interrupted task still ends in its own time, and `join` gives what it returns.
+    pub fn interrupt(&self) -> bool {
+        self.cancel() || self.receipt.state().interrupt()
+    }
+}
+
+impl<T> Future for Handle<T> {
+    type Output = Result<T, JoinError>;
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Self::Output> {
+        self.receipt.set_joiner(cx.waker());
+        self.receipt.try_take().map_or(Poll::Pending, Poll::Ready)
+    }
+}
+
+impl<T> Unpin for Handle<T> {}
+
+impl<T> fmt::Debug for Handle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handle").field("finished", &self.is_finished()).finish()
+    }
+}
+
+/// Why a task gave no value.
+#[derive(Debug)]
+pub enum JoinError {
+    /// It never ran: it was cancelled, discarded, or handed back and dropped.
+    Cancelled,
+    /// It panicked.
+    Panicked(Panic),
+}
+
+impl JoinError {
+    /// Whether the task never ran.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled)
+    }
+}
+
+impl fmt::Display for JoinError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cancelled => f.write_str("the task was cancelled before it started"),
+            Self::Panicked(panic) => write!(f, "the task panicked: {panic}"),
+        }
+    }
+}
+
+impl core::error::Error for JoinError {}
