@@ -51,6 +51,8 @@ mod executor;
 mod memory;
 pub mod platform;
 mod pool;
+#[cfg(all(test, not(loom)))]
+mod properties;
 mod protocol;
 mod queue;
 mod settings;
@@ -77,6 +79,17 @@ pub mod parts {
     pub use crate::protocol::{ctl::Ctl, worker_lock::WorkerLock};
     pub use crate::queue::{ClaimError, JobQueue, Mailbox, Position};
     pub use crate::sync::{AtomicU32, AtomicUsize};
+    use crate::{Context, Handle, Task, platform::Loom, task::Prepared};
+
+    /// What `submit_with` makes, without a pool.
+    pub fn with_handle<F, T: Send + 'static>(work: F) -> Option<(Task, Handle<T>)>
+    where
+        F: FnOnce(&Context<'_>) -> T + Send + 'static,
+    {
+        let call = |work: F, cx: &Context<'_>| work(cx);
+        let (task, receipt) = Prepared::try_new(work, call).ok()?.split();
+        Some((task, Handle::new(receipt, &Loom, 0)))
+    }
 }
 
 mod thread_safety {
