@@ -1,0 +1,50 @@
+//! Every check, cheapest first. It stops at the first that fails.
+
+use crate::{bench, examples, jar, package, tla, tools};
+use anyhow::{Context, Result};
+use std::path::Path;
+use std::time::Instant;
+use xshell::{Cmd, Shell, cmd};
+
+pub fn run(sh: &Shell, target: &Path) -> Result<()> {
+    // Better to learn of a missing tool now than after the long steps.
+    for tool in [tools::RUSTFMT, tools::CLIPPY, tools::SHA256SUM, tools::JAVA] {
+        tool.require(sh)?;
+    }
+    jar::find(sh, target)?;
+
+    let cargo = |args: &str| cmd!(sh, "cargo").args(args.split(' '));
+    // Changing RUSTFLAGS rebuilds everything, so loom's builds are kept apart.
+    let loom = |args| {
+        cargo(args).env("RUSTFLAGS", "--cfg loom").env("CARGO_TARGET_DIR", target.join("loom"))
+    };
+    let run = |command: Cmd| Ok(command.run()?);
+    let steps: &[(&str, &dyn Fn() -> Result<()>)] = &[
+        ("format", &|| run(cargo("fmt --all --check"))),
+        ("check", &|| run(cargo("check"))),
+        ("check without std", &|| run(cargo("check --no-default-features"))),
+        ("clippy", &|| run(cargo("clippy --workspace --all-targets -- -D warnings"))),
+        ("clippy under loom", &|| run(loom("clippy --all-targets -- -D warnings"))),
+        ("docs", &|| run(cargo("doc --no-deps").env("RUSTDOCFLAGS", "-D warnings"))),
+        ("tests", &|| run(cargo("test"))),
+        ("tests of the tools", &|| run(cargo("test --workspace --exclude tidypool"))),
+        ("doctests", &|| run(cargo("test --doc"))),
+        ("examples", &|| examples::run(sh)),
+        ("bench smoke run", &|| bench(sh, &["--smoke"])),
+        ("package", &|| package::run(sh)),
+        ("loom", &|| run(loom("test"))),
+        ("tla", &|| tla::run(sh, target, None)),
+    ];
+
+    let mut summary = String::new();
+    let outcome = steps.iter().try_for_each(|(name, step)| {
+        println!("\n== {name}");
+        let start = Instant::now();
+        let outcome = step();
+        let verdict = if outcome.is_ok() { "ok" } else { "FAILED" };
+        summary += &format!("\n{name:<20} {:>6.1} s  {verdict}", start.elapsed().as_secs_f64());
+        outcome.with_context(|| format!("the step `{name}` failed"))
+    });
+    println!("{summary}");
+    outcome
+}

@@ -1,0 +1,53 @@
+//! The project's chores. To add one, write a module, and give it a line in `USAGE` and in `main`.
+
+mod check;
+mod examples;
+mod jar;
+mod package;
+mod tla;
+mod tlc;
+mod tools;
+
+use anyhow::{Context, Result, bail};
+use std::env;
+use std::path::{Path, PathBuf};
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "\
+usage: cargo xtask <command>
+
+  check          run every check, cheapest first
+  tla [filter]   run TLC on the configurations in tla/configs whose names contain the filter
+  examples       run the examples
+  package        use the packaged crate, and the git repository, from a crate elsewhere
+  bench [args]   run the benchmarks; --smoke makes it quick";
+
+fn main() -> Result<()> {
+    let sh = &Shell::new()?;
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no workspace")?;
+    // Made absolute, so that it means the same wherever a command runs.
+    let target = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from);
+    let target = &sh.current_dir().join(target);
+    sh.set_var("CARGO_TARGET_DIR", target);
+    sh.change_dir(root);
+
+    let args: Vec<String> = env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    match args[..] {
+        ["check"] => check::run(sh, target),
+        ["tla"] => tla::run(sh, target, None),
+        ["tla", filter] => tla::run(sh, target, Some(filter)),
+        ["examples"] => examples::run(sh),
+        ["package"] => package::run(sh),
+        ["bench", ref args @ ..] => bench(sh, args),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("cannot understand `{}`\n\n{USAGE}", args.join(" ")),
+    }
+}
+
+fn bench(sh: &Shell, args: &[&str]) -> Result<()> {
+    Ok(cmd!(sh, "cargo run --release -p tidypool-bench -- {args...}").run()?)
+}
