@@ -182,6 +182,7 @@ fn bad_arguments_are_explained() {
     let dir = tree(["file"]);
     for (args, complaint) in [
         (&[][..], "give one directory"),
+        (&["--help"], "give one directory"),
         (&[".", "."], "give one directory"),
         (&["absent"], r#""absent": No such file"#),
         (&["file"], r#""file": Not a directory"#),

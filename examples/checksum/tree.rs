@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{env, fs, process, thread};
-use tidypool::{Policy, Pool, Queue, RunState};
+use tidypool::{Policy, Pool, Queue, Reason, RunState};
 use walkdir::WalkDir;
 
 // The exit codes that a shell reports for SIGINT and SIGPIPE.
@@ -21,12 +21,16 @@ const GRACE: Duration = Duration::from_millis(500);
 /// Returns the exit code.
 pub fn run() -> Result<i32> {
     let args: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [dir] = &args[..] else { bail!("give one directory, as in: checksum DIR") };
+    let dir = match &args[..] {
+        [dir] if dir != Path::new("--help") => dir,
+        _ => bail!("give one directory, as in: checksum DIR"),
+    };
     fs::read_dir(dir).with_context(|| format!("cannot list {dir:?}"))?;
 
     // One worker for each core. While the queue is full, submitting waits.
     let pool = Pool::builder().queue(Queue::bounded(256)).policy(Policy::Block).build()?;
-    let style = ProgressStyle::with_template("{elapsed_precise} {wide_bar} {pos}/{len} files")?;
+    // Narrower than the screen, or the echoed ^C would wrap and leave the bar behind.
+    let style = ProgressStyle::with_template("{elapsed_precise} {bar:30} {pos}/{len} files")?;
     let bar = ProgressBar::new(0).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(100));
     let app = Arc::new(App { pool, bar, failed: AtomicBool::new(false) });
@@ -78,9 +82,13 @@ impl App {
         let (sender, handles) = mpsc::channel();
         let spawner = self.pool.spawner();
         thread::spawn(move || {
-            files.into_iter().try_for_each(|path| {
-                sender.send((path.clone(), spawner.submit_with(move |cx| checksum(&path, cx)))).ok()
-            })
+            for path in files {
+                let name = path.clone();
+                match spawner.submit_with(move |cx| checksum(&path, cx)) {
+                    Err(refused) if refused.reason() == Reason::ShutDown => break,
+                    handle => drop(sender.send((name, handle))),
+                }
+            }
         });
 
         let shares_screen = io::stdout().is_terminal();
