@@ -19,11 +19,12 @@ pub fn run(sh: &Shell) -> Result<()> {
 /// `tests/checksum.rs` has the hard cases. This holds the README's command against the real tool.
 fn checksum(sh: &Shell) -> Result<()> {
     tools::SHA256SUM.require(sh)?;
+    // First, so that no build comes between the two readings of the files.
+    let ours = cmd!(sh, "cargo run --quiet --release --example checksum -- src").read()?;
     let files = cmd!(sh, "find src -type f").read()?;
     let mut files: Vec<_> = files.lines().collect();
     files.sort();
     let theirs = cmd!(sh, "sha256sum {files...}").read()?;
-    let ours = cmd!(sh, "cargo run --quiet --release --example checksum -- src").read()?;
     ensure!(ours == theirs, "checksum printed\n{ours}\nbut sha256sum printed\n{theirs}");
     println!("checksum agrees with sha256sum on {} files", ours.lines().count());
     Ok(())

@@ -1,4 +1,4 @@
-//! The project's chores. To add one, write a module, and give it a line in `USAGE` and in `main`.
+//! The project's chores. To add one, write a module, and give it a line in `USAGE` and in `run`.
 
 mod check;
 mod examples;
@@ -11,6 +11,7 @@ mod tools;
 use anyhow::{Context, Result, bail};
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use xshell::{Shell, cmd};
 
 const USAGE: &str = "\
@@ -22,7 +23,14 @@ usage: cargo xtask <command>
   package        use the packaged crate, and the git repository, from a crate elsewhere
   bench [args]   run the benchmarks; --smoke makes it quick";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    // Returning the error would bury it under a backtrace wherever RUST_BACKTRACE is set.
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<()> {
     let sh = &Shell::new()?;
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no workspace")?;
     // Made absolute, so that it means the same wherever a command runs.
