@@ -29,8 +29,7 @@ pub fn run() -> Result<i32> {
 
     // One worker for each core. While the queue is full, submitting waits.
     let pool = Pool::builder().queue(Queue::bounded(256)).policy(Policy::Block).build()?;
-    // Narrower than the screen, or the echoed ^C would wrap and leave the bar behind.
-    let style = ProgressStyle::with_template("{elapsed_precise} {bar:30} {pos}/{len} files")?;
+    let style = ProgressStyle::with_template("{elapsed_precise} {wide_bar} {pos}/{len} files")?;
     let bar = ProgressBar::new(0).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(100));
     let app = Arc::new(App { pool, bar, failed: AtomicBool::new(false) });
