@@ -1,1 +1,23 @@
+//! Models of the shipped code: `RUSTFLAGS="--cfg loom" cargo test`.
+//!
+//! Each is named for its race and cites the guarantees that it checks. A hang is a deadlock to loom,
+//! and a leaked pool, worker or task cell fails the model too.
+
 #![cfg(loom)]
+
+mod harness;
+mod litmus;
+
+// Parts, with no bound on preemptions.
+mod ctl;
+mod handle;
+mod parking;
+mod queue;
+mod worker_lock;
+
+// The whole pool.
+mod admission;
+mod interruption;
+mod saturation;
+mod termination;
+mod waking;

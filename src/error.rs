@@ -79,7 +79,7 @@ impl fmt::Display for BuildError {
 impl Error for BuildError {}
 
 /// Why a task was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
     /// The pool has been shut down.

@@ -78,7 +78,7 @@ pub mod parts {
     pub use crate::platform::parts::*;
     pub use crate::protocol::{ctl::Ctl, worker_lock::WorkerLock};
     pub use crate::queue::{ClaimError, JobQueue, Mailbox, Position};
-    pub use crate::sync::{AtomicU32, AtomicUsize};
+    pub use crate::sync::checked::{AtomicU32, limit_stale_reads, unexplored};
     use crate::{Context, Handle, Task, platform::Loom, task::Prepared};
 
     /// What `submit_with` makes, without a pool.

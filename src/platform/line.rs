@@ -5,6 +5,7 @@ use crate::sync::{AcqRel, Acquire, AtomicU32, AtomicUsize, Relaxed, Release};
 use alloc::sync::Arc;
 use alloc::task::Wake;
 use core::task::Waker;
+use core::time::Duration;
 
 struct Waiter {
     /// Kept apart from the parker's token, which an attempt may use up.
@@ -36,6 +37,9 @@ impl Line {
             loop {
                 if let Some(result) = attempt() {
                     return Some(result);
+                }
+                if deadline.left(self.platform) == Some(Duration::ZERO) {
+                    return None;
                 }
                 // Pairs with `wake_first` and `wake_all`.
                 let woken = || me.woken.compare_exchange(1, 0, Acquire, Relaxed).ok();

@@ -33,7 +33,7 @@ impl Deadline {
     pub const NEVER: Self = Self(None);
 
     pub fn at(start: Duration, wait: Duration) -> Self {
-        Self(start.checked_add(wait))
+        Self(start.checked_add(wait).filter(|&end| end < Duration::MAX))
     }
 
     pub fn after(platform: &dyn Platform, wait: Duration) -> Self {
@@ -42,6 +42,10 @@ impl Deadline {
 
     pub fn has_passed(self, now: Duration) -> bool {
         self.0.is_some_and(|deadline| deadline <= now)
+    }
+
+    pub fn left(self, platform: &dyn Platform) -> Option<Duration> {
+        self.0.map(|deadline| deadline.saturating_sub(platform.now()))
     }
 
     /// Polls after a spin and after every wake-up, until there is a result or the time has come.
@@ -56,7 +60,7 @@ impl Deadline {
             if let Some(result) = poll() {
                 return Some(result);
             }
-            let left = self.0.map(|deadline| deadline.saturating_sub(platform.now()));
+            let left = self.left(platform);
             if left == Some(Duration::ZERO) {
                 return None;
             }

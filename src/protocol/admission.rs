@@ -112,7 +112,10 @@ impl<J: Job> Core<J> {
         match self.queue.claim_past_guard() {
             Ok(claim) => Plan::Fill(Place::Slot(claim)),
             Err(ClaimError::OutOfMemory) => Plan::Refuse(Reason::OutOfMemory),
-            Err(_) => Plan::Full(may_start(max).then_some(max), main.settings.policy.clone()),
+            Err(_) => {
+                main.is_start_wanted |= !start_failed && main.live < max && ctl.count() >= max;
+                Plan::Full(may_start(max).then_some(max), main.settings.policy.clone())
+            }
         }
     }
 

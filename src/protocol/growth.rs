@@ -110,7 +110,10 @@ impl<J: Job> Core<J> {
             main.members.retain(|member| Some(member.worker.number) != number);
             self.ctl.release();
             self.settle_start(main);
-            self.queue.room.wake_first();
+            // Not always, or a blocked submitter would wake itself to fail again (G15).
+            if core::mem::take(&mut main.is_start_wanted) {
+                self.queue.room.wake_first();
+            }
         });
         self.try_terminate();
     }

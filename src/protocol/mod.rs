@@ -22,7 +22,7 @@ use crate::platform::{Line, Mutex, Platform, Thread};
 use crate::queue::{JobQueue, Mailbox, Watch};
 use crate::settings::{Fixed, Settings};
 use crate::stats::Tally;
-use crate::sync::{AtomicUsize, Unordered};
+use crate::sync::{AtomicU32, AtomicUsize, Unordered};
 use crate::task::{Host, Job};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -36,6 +36,9 @@ pub struct Core<J: Job> {
     ctl: Ctl,
     /// A copy of the max size, written under the main lock, that workers read between tasks.
     max: AtomicUsize,
+    /// Set by `shutdown_now`, for tasks that their submitters run. The state cannot tell them, since
+    /// the pool may end while they run.
+    callers_interrupted: AtomicU32,
     queue: JobQueue<J>,
     main: CachePadded<Mutex<Main<J>>>,
     /// Woken when a start has an outcome, and when the state changes.
@@ -64,6 +67,8 @@ struct Main<J> {
     tidier: Option<NonZeroUsize>,
     /// Workers whose task waits for room in this pool.
     blocked_workers: usize,
+    /// A submitter has found the pool full, and would have started a worker but for a reservation.
+    is_start_wanted: bool,
     /// These only count events, and wrap.
     starts_begun: usize,
     starts_settled: usize,
@@ -123,6 +128,7 @@ impl<J: Job> Core<J> {
             last_exited: None,
             tidier: None,
             blocked_workers: 0,
+            is_start_wanted: false,
             starts_begun: 0,
             starts_settled: 0,
             quiet_moments: 0,
@@ -132,6 +138,7 @@ impl<J: Job> Core<J> {
         Self {
             ctl: Ctl::default(),
             max,
+            callers_interrupted: AtomicU32::new(0),
             queue,
             main: CachePadded::new(Mutex::new(platform, main)),
             changes: Line::new(platform, fixed.spin),

@@ -6,6 +6,7 @@ use crate::error::{Reason, Refusal};
 use crate::memory::Shared;
 use crate::platform::{Deadline, spin};
 use crate::settings::Policy;
+use crate::sync::Acquire;
 use crate::task::{Context, Job};
 
 #[must_use]
@@ -60,7 +61,7 @@ impl<J: Job> Core<J> {
     #[inline(never)]
     pub fn carry_out(&self, admission: Admission<'_, J>, mut job: J) {
         // A task that its submitter runs sees `shutdown_now` like any other (G7).
-        let is_stopping = || self.ctl.load().is_stopping();
+        let is_stopping = || self.callers_interrupted.load(Acquire) != 0;
         match admission {
             Admission::Fill(Place::Slot(claim)) => self.fill_slot(claim, job),
             Admission::Fill(Place::Worker(worker)) => worker.mailbox.send(Call::Run(job)),

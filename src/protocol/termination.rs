@@ -4,6 +4,7 @@ use super::Core;
 use super::ctl::RunState;
 use crate::platform::Deadline;
 use crate::settings::Hook;
+use crate::sync::Release;
 use crate::task::Job;
 
 impl<J: Job> Core<J> {
@@ -19,6 +20,7 @@ impl<J: Job> Core<J> {
             self.update_guard(main);
             if target == RunState::Stop {
                 main.interrupt_workers();
+                self.callers_interrupted.store(1, Release);
             }
             self.queue.room.wake_all();
             self.changes.wake_all();

@@ -1,15 +1,18 @@
 //! Loom's atomics, with remedies for what plain loom misses. `loom-tests/litmus.rs` pins each.
 //!
 //! - Loom remembers only an atomic's last access, so a thread that loads and then writes hides
-//!   another's load. Every access here first updates a shadow, so that any two of them conflict.
+//!   another's load. Here every load leaves a shadow, which the next write conflicts with. Loads
+//!   still do not conflict with each other, which keeps the search small.
 //! - A store that races with a read-modify-write gives impossible results, so a store is a swap.
 //! - Two threads that yield to each other never end, so [`nap`] blocks until there is a write.
 
+#![allow(clippy::unwrap_used, reason = "a panic fails the model")]
+
 use core::sync::atomic::Ordering::{self, Relaxed};
-use loom::sync::atomic as real;
+use loom::sync::{Condvar, atomic as real};
 use loom::thread::{self, Thread};
 use std::cell::{Cell, RefCell};
-use std::sync::atomic as plain;
+use std::sync::{Mutex, atomic as plain};
 use std::vec::Vec;
 
 pub use loom::cell::UnsafeCell;
@@ -18,6 +21,8 @@ pub use loom::cell::UnsafeCell;
 std::thread_local! {
     /// Counts writes and stale reads: after either, a waiting loop may find something new.
     static NEWS: Cell<u64> = const { Cell::new(0) };
+    static IS_UNEXPLORED: Cell<bool> = const { Cell::new(false) };
+    static STALE_READS_LEFT: Cell<u32> = const { Cell::new(u32::MAX) };
     static NAPPING: RefCell<Vec<Thread>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -27,6 +32,23 @@ loom::thread_local! {
 
 fn note_news() {
     NEWS.set(NEWS.get().wrapping_add(1));
+}
+
+/// Runs `body` under one schedule only. Unlike loom's own switch, this nests.
+pub fn unexplored<R>(body: impl FnOnce() -> R) -> R {
+    if IS_UNEXPLORED.replace(true) {
+        return body();
+    }
+    loom::stop_exploring();
+    let result = body();
+    loom::explore();
+    IS_UNEXPLORED.set(false);
+    result
+}
+
+/// In this execution, once `limit` loads have given an old value, the rest give the newest.
+pub fn limit_stale_reads(limit: u32) {
+    STALE_READS_LEFT.set(limit);
 }
 
 /// Stands for a short sleep in a loop that waits on atomics. If nothing can have changed since the
@@ -43,10 +65,11 @@ pub fn nap() {
     });
 }
 
-/// One of loom's atomics, `A`, with its shadow and a plain copy, `P`, of its newest value.
+/// One of loom's atomics, `A`, with the shadows of the loads since its last write and a plain copy, `P`, of its newest value.
 pub struct Checked<A, P> {
     real: A,
-    shadow: real::AtomicU8,
+    /// A condition variable is the one loom object whose use is a conflict and nothing more.
+    shadows: Mutex<Vec<Condvar>>,
     newest: P,
 }
 
@@ -58,27 +81,41 @@ pub type AtomicUsize = Checked<real::AtomicUsize, plain::AtomicUsize>;
 pub type AtomicPtr<T> = Checked<real::AtomicPtr<T>, plain::AtomicPtr<T>>;
 
 impl<A, P> Checked<A, P> {
-    /// A read-modify-write has one possible result, so the shadow's is its only scheduling point.
+    /// No other thread runs meanwhile, and loom books a conflict against the last explored step,
+    /// which is the real access.
+    fn with_shadows(&self, touch: impl FnOnce(&mut Vec<Condvar>)) {
+        unexplored(|| touch(&mut self.shadows.lock().unwrap()));
+    }
+
     fn modify<R>(&self, operation: impl FnOnce(&A) -> R) -> R {
-        self.shadow.fetch_add(0, Relaxed);
-        loom::stop_exploring();
         let result = operation(&self.real);
-        loom::explore();
+        self.with_shadows(|shadows| shadows.drain(..).for_each(|shadow| shadow.notify_one()));
         result
     }
 }
 
 macro_rules! accesses {
-    ($atomic:ty, $value:ty $(, $generic:ident)?) => {
-        impl$(<$generic>)? $atomic {
+    ($name:ident $(<$generic:ident>)?, $value:ty) => {
+        impl$(<$generic>)? $name$(<$generic>)? {
             pub fn new(value: $value) -> Self {
-                Self { real: value.into(), shadow: 0.into(), newest: value.into() }
+                Self { real: value.into(), shadows: Mutex::default(), newest: value.into() }
             }
 
             pub fn load(&self, order: Ordering) -> $value {
-                self.shadow.fetch_add(0, Relaxed);
+                if STALE_READS_LEFT.get() == 0 || IS_UNEXPLORED.get() {
+                    // A CAS that fails reads the newest value and orders no more than a load.
+                    let never = (u32::MAX >> 1) as usize as $value;
+                    let read = |real: &real::$name$(<$generic>)?| real.compare_exchange(never, never, order, order);
+                    return self.modify(read).unwrap_or_else(|value| value);
+                }
                 let value = self.real.load(order);
+                self.with_shadows(|shadows| {
+                    let shadow = Condvar::new();
+                    shadow.notify_one();
+                    shadows.push(shadow);
+                });
                 if value != self.newest.load(Relaxed) {
+                    STALE_READS_LEFT.set(STALE_READS_LEFT.get().saturating_sub(1));
                     note_news();
                 }
                 value
@@ -145,7 +182,7 @@ macro_rules! arithmetic {
 use core::ops::{BitAnd, BitOr};
 accesses!(AtomicU32, u32);
 accesses!(AtomicUsize, usize);
-accesses!(AtomicPtr<T>, *mut T, T);
+accesses!(AtomicPtr<T>, *mut T);
 arithmetic!(AtomicU32, u32: fetch_sub => u32::wrapping_sub, fetch_or => BitOr::bitor,
     fetch_and => BitAnd::bitand);
 arithmetic!(AtomicUsize, usize: fetch_add => usize::wrapping_add, fetch_sub => usize::wrapping_sub,

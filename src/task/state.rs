@@ -27,14 +27,13 @@ impl<const STORED: u32, const EVENT: u32> WakerSlot<STORED, EVENT> {
     /// # Safety
     /// Calls must not overlap.
     unsafe fn store(&self, word: &AtomicU32, waker: &Waker) -> bool {
-        let unless_over = |old: u32, new: u32| (old & EVENT == 0).then_some(new);
-        if word.fetch_update(AcqRel, Acquire, |old| unless_over(old, old & !STORED)).is_err() {
+        if word.fetch_and(!STORED, AcqRel) & EVENT != 0 {
             return false;
         }
         let waker = Some(waker.clone());
         // SAFETY: `STORED` is clear, so the event leaves the slot alone.
         let _replaced = self.0.with_mut(|slot| unsafe { slot.replace(waker) });
-        word.fetch_update(AcqRel, Acquire, |old| unless_over(old, old | STORED)).is_ok()
+        word.fetch_or(STORED, AcqRel) & EVENT == 0
     }
 
     /// # Safety
@@ -44,7 +43,7 @@ impl<const STORED: u32, const EVENT: u32> WakerSlot<STORED, EVENT> {
         if old & (STORED | EVENT) != STORED {
             return None;
         }
-        // SAFETY: this was the first event, and `store` cannot clear `STORED` after it.
+        // SAFETY: this was the first event, and `store` leaves the slot alone after it.
         self.0.with_mut(|slot| unsafe { (*slot).take() })
     }
 }
