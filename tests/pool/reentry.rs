@@ -1,0 +1,153 @@
+//! Calling a pool, and dropping it, from its own tasks and callbacks (G6, G14).
+
+use crate::support::*;
+use std::sync::Arc;
+use std::time::Duration;
+use tidypool::platform::Platform;
+use tidypool::{Builder, Executor, Policy, Pool, Reason, Spawner, WouldDeadlock};
+
+type Callback = Arc<dyn Fn() + Send + Sync>;
+
+/// Has `install` put a callback into the builder. At its first call after a task has been submitted,
+/// that tries every wait and then drops the pool.
+fn drop_from_hook(install: fn(Builder, Callback) -> Builder) {
+    sim::run(move || {
+        let (slot, submitted, log) = (Log::new(), Gate::default(), Log::new());
+        let (owner, wait, events) = (slot.clone(), submitted.clone(), log.clone());
+        let callback = Arc::new(move || {
+            wait.wait();
+            owner.take().into_iter().for_each(|pool| events.push(wait_and_drop(pool)));
+        });
+        let pool = builder().max_size(1).keep_alive(secs(0)).core_timeout(true);
+        let pool = install(pool, callback).build().unwrap();
+        pool.execute(|| explode("task")).unwrap();
+        let spawner = pool.spawner();
+        slot.push(pool);
+        submitted.open();
+        sim::settle();
+        assert_eq!((log.take(), sim::other_threads()), (vec![REFUSED], 0));
+        assert_eq!(spawner.execute(|| ()).unwrap_err().reason(), Reason::ShutDown);
+    });
+}
+
+const REFUSED: (Result<(), WouldDeadlock>, bool) = (Err(WouldDeadlock), false);
+
+fn wait_and_drop(pool: Pool) -> (Result<(), WouldDeadlock>, bool) {
+    (pool.wait_idle(), pool.await_termination(Duration::MAX))
+}
+
+#[test]
+fn drop_inside_each_hook_of_a_worker() {
+    drop_from_hook(|it, call| it.on_worker_start(move || call()));
+    drop_from_hook(|it, call| it.before_task(move |_| call()));
+    drop_from_hook(|it, call| it.after_task(move |_, _| call()));
+    drop_from_hook(|it, call| it.on_panic(move |_| call()));
+    drop_from_hook(|it, call| it.on_worker_stop(move || call()));
+}
+
+#[test]
+fn drop_inside_the_terminated_hook() {
+    sim::run(|| {
+        let (slot, log) = (Log::new(), Log::new());
+        let (owner, events) = (slot.clone(), log.clone());
+        let hook = move || events.push(wait_and_drop(owner.take().remove(0)));
+        let pool = builder().on_terminated(hook).build().unwrap();
+        let gate = occupy(&pool, 1);
+        pool.shutdown();
+        slot.push(pool);
+        gate.open();
+        sim::settle();
+        assert_eq!(log.take(), [REFUSED]);
+    });
+}
+
+#[test]
+fn drop_inside_a_task_interrupts_nothing_and_the_queue_still_runs() {
+    sim::run(|| {
+        let pool = fixed(1);
+        let (gate, spawner) = (occupy(&pool, 1), pool.spawner());
+        let dropper = spawner.submit_with(|cx| (wait_and_drop(pool), cx.is_interrupted()));
+        let later = spawner.submit(|| 7).unwrap();
+        gate.open();
+        assert_eq!(dropper.unwrap().join().unwrap(), (REFUSED, false));
+        assert_eq!(later.join().unwrap(), 7);
+    });
+}
+
+#[test]
+fn drop_inside_an_interrupt_callback() {
+    sim::run(|| {
+        let (pool, gate, log) = (fixed(1), Gate::default(), Log::new());
+        let (spawner, wait, events) = (pool.spawner(), gate.task(), log.clone());
+        let callback = move || events.push(wait_and_drop(pool));
+        let task = spawner.submit_with(|cx| cx.on_interrupt(callback, wait)).unwrap();
+        sim::settle();
+        assert!(task.interrupt());
+        gate.open();
+        assert_eq!(log.take(), [REFUSED]);
+    });
+}
+
+#[test]
+fn drop_by_cancelling_the_task_that_owns_the_pool() {
+    sim::run(|| {
+        let pool = fixed(1);
+        pool.execute_with(|cx| cx.sleep(secs(1)).unwrap()).unwrap();
+        let owner = pool.spawner().submit(|| drop(pool)).unwrap();
+        assert_eq!(sim::timed(|| owner.cancel()), (true, secs(1)));
+    });
+}
+
+#[test]
+fn a_task_may_wait_for_another_pool() {
+    sim::run(|| {
+        let (outer, inner) = (fixed(1), fixed(1));
+        inner.execute_with(|cx| cx.sleep(secs(1)).unwrap()).unwrap();
+        let waited = outer.submit(move || sim::timed(|| inner.wait_idle())).unwrap();
+        assert_eq!(waited.join().unwrap(), (Ok(()), secs(1)));
+    });
+}
+
+#[test]
+fn the_factory_of_the_first_worker_is_refused() {
+    sim::run(|| {
+        let (slot, log) = (Log::<Spawner>::new(), Log::new());
+        let (spawner, events) = (slot.clone(), log.clone());
+        let pool = builder().thread_factory(move |start| {
+            events.push(spawner.take()[0].execute(|| ()).map_err(|it| it.reason()));
+            sim::Sim.spawn(start)
+        });
+        let pool = pool.build().unwrap();
+        slot.push(pool.spawner());
+        pool.submit(|| ()).unwrap().join().unwrap();
+        assert_eq!(log.take(), [Err(Reason::WouldDeadlock)]);
+    });
+}
+
+#[test]
+fn the_destructor_of_an_evicted_task_may_submit() {
+    sim::run(|| {
+        let ((pool, gate, _), log) = (saturated(Policy::DiscardOldest), Log::new());
+        let (spawner, task) = (pool.spawner(), log.task("from the destructor"));
+        let resubmits = OnDrop::new(move || spawner.execute(task).unwrap());
+        pool.execute(|| drop(resubmits)).unwrap();
+        pool.execute(log.task("newest")).unwrap();
+        gate.open();
+        pool.wait_idle().unwrap();
+        assert_eq!((log.take(), pool.stats().discarded), (vec!["newest"], 3));
+    });
+}
+
+#[test]
+fn pool_and_spawner_are_both_executors() {
+    sim::run(|| {
+        let (pool, probe) = (fixed(2), Probe::default());
+        let spawner = pool.spawner();
+        let executors: [&dyn Executor; 2] = [&pool, &spawner];
+        executors.iter().for_each(|it| it.execute(probe.task()).unwrap());
+        pool.shutdown();
+        assert!(pool.await_termination(secs(1)));
+        executors.iter().for_each(|it| it.execute(probe.task()).unwrap_err().into_task().run());
+        assert_eq!(probe.runs_and_drops(), (4, 4));
+    });
+}

@@ -1,0 +1,220 @@
+//! A deterministic [`Platform`] with a virtual clock, and the test's controls over it.
+//!
+//! Threads take turns at each park and each end of a lock section, so a seed names one schedule.
+//! The clock moves in [`advance`], and whenever all threads wait and one has a time-out. A deadlock,
+//! a livelock, a thread left behind and waiting under a lock all fail the test.
+
+use super::scheduler::{Scheduler, Status};
+use std::cell::{Cell, OnceCell};
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex};
+use std::task::{Wake, Waker};
+use std::time::Duration;
+use tidypool::platform::{Lock, Payload, Platform, SpawnError, Std, Thread, WorkerStart};
+
+/// The cores that [`Sim`] claims to have.
+pub const CORES: usize = 3;
+
+#[derive(Clone)]
+struct Me {
+    scheduler: Arc<Scheduler>,
+    id: usize,
+}
+
+impl Me {
+    fn switch(&self, status: Status) {
+        if LOCKS_HELD.get() > 0 {
+            self.scheduler.end(self.scheduler.state(), Err("a thread waits under a lock"));
+        }
+        self.scheduler.switch(self.id, status);
+    }
+
+    fn one_in(&self, odds: usize) -> bool {
+        self.scheduler.state().random_below(odds) == 0
+    }
+}
+
+impl Wake for Me {
+    fn wake(self: Arc<Self>) {
+        self.scheduler.state().threads[self.id].token = true;
+    }
+}
+
+thread_local! {
+    static ME: OnceCell<Me> = const { OnceCell::new() };
+    static LOCKS_HELD: Cell<usize> = const { Cell::new(0) };
+}
+
+fn me() -> Me {
+    ME.with(|me| me.get().expect("this thread is not simulated").clone())
+}
+
+/// Runs `test` under each of a few schedules.
+pub fn run(test: impl Fn() + Clone + Send + 'static) {
+    (0..16).for_each(|seed| run_seeded(seed, test.clone()));
+}
+
+/// Runs `test`, and then the threads that it leaves to their end.
+pub fn run_seeded(seed: u64, test: impl FnOnce() + Send + 'static) {
+    // `Duration::MAX` from now can be represented only on a clock that reads 0.
+    let scheduler = Arc::new(Scheduler::new(seed, Duration::from_secs(seed % 2)));
+    let test = spawn_on(scheduler.clone(), test);
+    let verdict = scheduler.await_verdict();
+    if let Some(Err(panic)) = test.outcome.lock().unwrap().take() {
+        eprintln!("under the schedule of seed {seed}");
+        resume_unwind(panic);
+    }
+    verdict.unwrap_or_else(|why| panic!("under the schedule of seed {seed}: {why}"));
+}
+
+/// A simulated thread.
+pub struct Joiner<T> {
+    id: usize,
+    outcome: Arc<Mutex<Option<Result<T, Payload>>>>,
+}
+
+impl<T> Joiner<T> {
+    /// Whether the thread still waits once everything has settled.
+    pub fn is_blocked(&self) -> bool {
+        settle();
+        self.outcome.lock().unwrap().is_none()
+    }
+
+    pub fn join(self) -> T {
+        me().switch(Status::Joining(self.id));
+        let outcome = self.outcome.lock().unwrap().take().unwrap();
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}
+
+pub fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> Joiner<T> {
+    spawn_on(me().scheduler, body)
+}
+
+fn spawn_on<T: Send + 'static>(
+    scheduler: Arc<Scheduler>,
+    body: impl FnOnce() -> T + Send + 'static,
+) -> Joiner<T> {
+    let id = scheduler.state().add_thread();
+    let joiner = Joiner { id, outcome: Arc::default() };
+    let outcome = joiner.outcome.clone();
+    std::thread::spawn(move || {
+        ME.with(|me| drop(me.set(Me { scheduler: scheduler.clone(), id })));
+        scheduler.await_turn(id);
+        let result = catch_unwind(AssertUnwindSafe(body));
+        *outcome.lock().unwrap() = Some(result);
+        drop(outcome);
+        scheduler.switch(id, Status::Ended);
+    });
+    joiner
+}
+
+/// Runs the other threads until all of them wait. The clock stands still.
+pub fn settle() {
+    advance(Duration::ZERO);
+}
+
+/// Moves the clock, settling at each time-out on the way and at the end.
+pub fn advance(by: Duration) {
+    me().switch(Status::Settling { until: Sim.now() + by });
+}
+
+/// What `body` returns, and how far the clock moved meanwhile.
+pub fn timed<T>(body: impl FnOnce() -> T) -> (T, Duration) {
+    let start = Sim.now();
+    (body(), Sim.now() - start)
+}
+
+pub fn fail_spawns(fail: bool) {
+    me().scheduler.state().spawns_fail = fail;
+}
+
+/// The messages of the panics that nobody has collected.
+pub fn reports() -> Vec<String> {
+    me().scheduler.state().reports.clone()
+}
+
+/// The threads that have not ended, apart from this one.
+pub fn other_threads() -> usize {
+    me().scheduler.state().threads.iter().filter(|it| it.status != Status::Ended).count() - 1
+}
+
+/// The platform, for use within [`run`].
+pub struct Sim;
+
+impl Platform for Sim {
+    fn spawn(&self, start: WorkerStart) -> Result<Thread, SpawnError> {
+        if me().scheduler.state().spawns_fail {
+            return Err("no more threads".into());
+        }
+        let thread = spawn(|| {
+            if catch_unwind(AssertUnwindSafe(|| start.run())).is_err() {
+                let scheduler = me().scheduler;
+                scheduler.end(scheduler.state(), Err("a panic escaped from a worker"));
+            }
+        });
+        Ok(Thread::joined_by(Box::new(|| thread.join())))
+    }
+
+    fn thread_id(&self) -> NonZeroUsize {
+        NonZeroUsize::MIN.saturating_add(me().id)
+    }
+
+    fn waker(&self) -> Waker {
+        Arc::new(me()).into()
+    }
+
+    fn park(&self, timeout: Option<Duration>) {
+        let (me, until) = (me(), timeout.and_then(|timeout| self.now().checked_add(timeout)));
+        // The contract allows an early return.
+        me.switch(if me.one_in(16) { Status::Runnable } else { Status::Parked { until } });
+        me.scheduler.state().threads[me.id].token = false;
+    }
+
+    fn nap(&self) {
+        me().switch(Status::Runnable);
+    }
+
+    fn now(&self) -> Duration {
+        me().scheduler.state().now
+    }
+
+    fn new_lock(&self) -> Box<dyn Lock> {
+        Box::new(SimLock(Mutex::new(())))
+    }
+
+    fn catch(&self, body: &mut dyn FnMut()) -> Result<(), Payload> {
+        Std.catch(body)
+    }
+
+    fn report_panic(&self, message: Option<&str>) {
+        me().scheduler.state().reports.push(message.unwrap_or_default().into());
+    }
+
+    fn cores(&self) -> Option<NonZeroUsize> {
+        NonZeroUsize::new(CORES)
+    }
+}
+
+/// No thread loses its turn while it holds a lock, so only its holder can find one taken.
+struct SimLock(Mutex<()>);
+
+// SAFETY: the guard is held across the one call.
+unsafe impl Lock for SimLock {
+    fn with(&self, section: &mut dyn FnMut()) {
+        let me = me();
+        let preempt = || {
+            if LOCKS_HELD.get() == 0 && me.one_in(3) {
+                me.switch(Status::Runnable);
+            }
+        };
+        preempt();
+        let guard = self.0.try_lock().expect("a lock is taken twice");
+        LOCKS_HELD.set(LOCKS_HELD.get() + 1);
+        section();
+        LOCKS_HELD.set(LOCKS_HELD.get() - 1);
+        drop(guard);
+        preempt();
+    }
+}

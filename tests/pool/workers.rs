@@ -1,0 +1,135 @@
+//! When workers start and when they leave (G4, G16).
+
+use crate::support::*;
+use tidypool::platform::Platform;
+use tidypool::{Builder, Growth, Pool, Queue, Reason};
+
+/// Workers and queued tasks, once everything has settled.
+fn shape(pool: &Pool) -> (usize, usize) {
+    sim::settle();
+    (pool.stats().pool_size, pool.stats().queued)
+}
+
+/// The shape after each task, none of which ends, until the pool is full.
+fn fill(pool: &Pool) -> Vec<(usize, usize)> {
+    let (gate, mut shapes) = (Gate::default(), Vec::new());
+    while pool.execute(gate.task()).is_ok() {
+        shapes.push(shape(pool));
+    }
+    assert_eq!(pool.execute(|| ()).unwrap_err().reason(), Reason::Full);
+    gate.open();
+    sim::settle();
+    shapes
+}
+
+fn one_to_three() -> Builder {
+    builder().core_size(1).max_size(3).queue(Queue::bounded(2))
+}
+
+#[test]
+fn the_defaults_are_the_cores_a_queue_of_1024_and_abort() {
+    sim::run_seeded(0, || {
+        let pool = builder().build().unwrap();
+        assert_eq!((pool.core_size(), shape(&pool)), (sim::CORES, (0, 0)));
+        assert_eq!(fill(&pool).last(), Some(&(sim::CORES, 1024)));
+    });
+}
+
+#[test]
+fn setting_one_size_sets_both() {
+    for builder in [Pool::builder().core_size(7), Pool::builder().max_size(7)] {
+        let pool = builder.build().unwrap();
+        assert_eq!((pool.core_size(), pool.max_size()), (7, 7));
+    }
+}
+
+#[test]
+fn each_growth_mode_fills_in_its_own_order() {
+    sim::run(|| {
+        let shapes = |builder: Builder| fill(&builder.build().unwrap());
+        assert_eq!(shapes(one_to_three()), [(1, 0), (1, 1), (1, 2), (2, 2), (3, 2)]);
+        let eager = one_to_three().growth(Growth::Eager);
+        assert_eq!(shapes(eager), [(1, 0), (2, 0), (3, 0), (3, 1), (3, 2)]);
+        assert_eq!(shapes(one_to_three().queue(Queue::handoff())), [(1, 0), (2, 0), (3, 0)]);
+        assert_eq!(shapes(one_to_three().core_size(0))[..2], [(1, 0), (1, 1)]);
+    });
+}
+
+#[test]
+fn an_idle_worker_is_preferred_only_from_core_size_on() {
+    sim::run(|| {
+        let pool = one_to_three().core_size(2).growth(Growth::Eager).build().unwrap();
+        let after_a_task = |()| pool.execute(|| ()).map(|()| shape(&pool).0).unwrap();
+        assert_eq!([(); 4].map(after_a_task), [1, 2, 2, 2]);
+    });
+}
+
+#[test]
+fn spare_workers_leave_after_60_seconds_and_core_workers_only_if_asked() {
+    for (core_timeout, left) in [(false, 1), (true, 0)] {
+        sim::run(move || {
+            let pool = one_to_three().core_timeout(core_timeout).build().unwrap();
+            fill(&pool);
+            sim::advance(secs(59));
+            assert_eq!(shape(&pool), (3, 0));
+            sim::advance(secs(1));
+            assert_eq!((shape(&pool), sim::other_threads()), ((left, 0), left));
+            assert_eq!(pool.submit(|| 7).unwrap().join().unwrap(), 7);
+        });
+    }
+}
+
+#[test]
+fn the_most_recently_idle_worker_is_woken() {
+    for growth in [Growth::QueueFirst, Growth::Eager] {
+        sim::run(move || {
+            let pool = builder().max_size(3).growth(growth).build().unwrap();
+            let sleep = |time| pool.submit_with(move |cx| (cx.sleep(time), sim::Sim.thread_id()));
+            let threads = [1, 3, 2].map(|it| sleep(secs(it)).unwrap()).map(|it| it.join().unwrap());
+            sim::settle();
+            assert_eq!(sleep(secs(0)).unwrap().join().unwrap(), threads[1]);
+        });
+    }
+}
+
+#[test]
+fn growing_starts_workers_for_the_backlog_and_shrinking_waits_for_tasks() {
+    sim::run(|| {
+        let pool = fixed(1);
+        let (first, second) = (occupy(&pool, 3), Gate::default());
+        pool.resize(5, 5).unwrap();
+        assert_eq!(shape(&pool), (3, 0));
+        pool.resize(1, 1).unwrap();
+        (0..3).for_each(|_| pool.execute(second.task()).unwrap());
+        assert_eq!(shape(&pool), (3, 3));
+        first.open();
+        assert_eq!(shape(&pool), (1, 2));
+        second.open();
+    });
+}
+
+#[test]
+fn lowering_max_size_acts_at_once_and_core_size_after_keep_alive() {
+    sim::run(|| {
+        let pool = fixed(3);
+        occupy(&pool, 3).open();
+        sim::settle();
+        pool.resize(1, 2).unwrap();
+        assert_eq!(shape(&pool), (2, 0));
+        sim::advance(secs(60));
+        assert_eq!(shape(&pool), (1, 0));
+    });
+}
+
+#[test]
+fn a_failed_start_leaves_the_task_to_the_worker_that_exists() {
+    sim::run(|| {
+        let pool = fixed(2);
+        let gate = occupy(&pool, 1);
+        sim::fail_spawns(true);
+        let handle = pool.submit(|| 7).unwrap();
+        assert_eq!(shape(&pool), (1, 1));
+        gate.open();
+        assert_eq!(handle.join().unwrap(), 7);
+    });
+}
