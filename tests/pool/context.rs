@@ -61,6 +61,18 @@ fn shutdown_and_resize_interrupt_nothing() {
 }
 
 #[test]
+fn what_wakes_an_idle_worker_does_not_reach_its_next_task() {
+    sim::run(|| {
+        let pool = fixed(1);
+        for _ in 0..4 {
+            pool.wait_idle().unwrap();
+            pool.resize(1, 1).unwrap();
+            assert_eq!(pool.submit_with(|cx| cx.check()).unwrap().join().unwrap(), Ok(()));
+        }
+    });
+}
+
+#[test]
 fn a_task_that_its_submitter_runs_is_interrupted_by_shutdown_now_alone() {
     for stops in [false, true] {
         sim::run(move || {

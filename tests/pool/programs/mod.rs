@@ -77,7 +77,7 @@ fn check(setup: Setup, steps: Vec<Step>, ends_gently: bool) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 512,
+        cases: 1024,
         rng_seed: RngSeed::Fixed(1),
         // Each attempt that deadlocks leaves its threads behind.
         max_shrink_iters: 500,
