@@ -1,4 +1,4 @@
-//! What the pool allocates, and what it does when it cannot. A binary of its own, for the allocator.
+//! What the pool allocates, and what it does when it cannot. The allocator needs its own binary.
 
 #![cfg(all(feature = "std", not(loom)))]
 

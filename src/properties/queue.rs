@@ -264,7 +264,8 @@ fn ops() -> impl Strategy<Value = Vec<Op>> {
 /// Shortly before a position's word overflows, or changes sign, or anywhere.
 fn start() -> impl Strategy<Value = usize> {
     let edge = select([0, 1usize << (usize::BITS - 4)].to_vec());
-    prop_oneof![4 => (edge, 0..24usize).prop_map(|(at, gap)| at.wrapping_sub(gap)), 1 => any::<usize>()]
+    let near_edge = (edge, 0..24usize).prop_map(|(at, gap)| at.wrapping_sub(gap));
+    prop_oneof![4 => near_edge, 1 => any::<usize>()]
 }
 
 proptest! {

@@ -1,4 +1,4 @@
-//! Closures on both sides of the inline limit arrive whole, and are dropped once on every path (G2).
+//! Closures on both sides of the inline limit arrive whole, and are dropped once (G2).
 
 use crate::support::*;
 use std::cell::Cell;

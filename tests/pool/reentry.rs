@@ -8,8 +8,7 @@ use tidypool::{Builder, Executor, Policy, Pool, Reason, Spawner, WouldDeadlock};
 
 type Callback = Arc<dyn Fn() + Send + Sync>;
 
-/// Has `install` put a callback into the builder. At its first call after a task has been submitted,
-/// that tries every wait and then drops the pool.
+/// Has `install` put a callback into the builder, which tries every wait and then drops the pool.
 fn drop_from_hook(install: fn(Builder, Callback) -> Builder) {
     sim::run(move || {
         let (slot, submitted, log) = (Log::new(), Gate::default(), Log::new());

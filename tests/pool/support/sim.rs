@@ -1,8 +1,8 @@
 //! A deterministic [`Platform`] with a virtual clock, and the test's controls over it.
 //!
 //! Threads take turns at each park and each end of a lock section, so a seed names one schedule.
-//! The clock moves in [`advance`], and whenever all threads wait and one has a time-out. A deadlock,
-//! a livelock, a thread left behind and waiting under a lock all fail the test.
+//! The clock moves in [`advance`], and whenever all threads wait and one has a time-out. Deadlock,
+//! livelock, a thread left behind and waiting under a lock all fail the test.
 
 use super::scheduler::{Scheduler, Status};
 use std::cell::{Cell, OnceCell};
