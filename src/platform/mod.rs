@@ -61,6 +61,9 @@ pub trait Platform: Sync {
     /// Blocks until the thread is woken or `timeout` has passed. It may return early.
     fn park(&self, timeout: Option<Duration>);
 
+    /// Offers the core to another thread during a spin. Nothing depends on its doing so.
+    fn yield_now(&self) {}
+
     /// Blocks briefly, so that a thread of any priority can finish a few instructions.
     fn nap(&self) {
         self.park(Some(Duration::from_micros(20)));

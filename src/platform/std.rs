@@ -58,6 +58,10 @@ impl Platform for Std {
         timeout.map_or_else(thread::park, thread::park_timeout);
     }
 
+    fn yield_now(&self) {
+        thread::yield_now();
+    }
+
     fn now(&self) -> Duration {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         START.elapsed()

@@ -4,11 +4,27 @@ use super::Platform;
 use crate::sync::pause;
 use core::time::Duration;
 
-/// Polls `rounds` times at most, with a short pause before each.
+/// Leaves a contended cache line alone for a microsecond or two. Moving a line between cores costs
+/// as much as ten tasks, so threads get more done by turns than in step.
 #[inline]
-pub fn spin<R>(rounds: u32, mut poll: impl FnMut() -> Option<R>) -> Option<R> {
-    (0..rounds).find_map(|_| {
-        pause(4);
+pub fn stand_back() {
+    pause(if cfg!(loom) { 0 } else { 100 });
+}
+
+/// Polls `rounds` times at most, with a short pause before each. The thread that it waits for may
+/// need this core, so after the first few rounds it yields too.
+#[inline]
+pub fn spin<R>(
+    platform: &dyn Platform,
+    rounds: u32,
+    mut poll: impl FnMut() -> Option<R>,
+) -> Option<R> {
+    (0..rounds).find_map(|round| {
+        if round >= 8 && round % 4 == 0 {
+            platform.yield_now()
+        } else {
+            pause(4)
+        }
         poll()
     })
 }
@@ -18,7 +34,8 @@ pub fn spin<R>(rounds: u32, mut poll: impl FnMut() -> Option<R>) -> Option<R> {
 #[cold]
 pub fn stall_until(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
     const ROUNDS: u32 = if cfg!(loom) { 0 } else { 32 };
-    if spin(ROUNDS, || ready().then_some(())).is_none() {
+    stand_back();
+    if spin(platform, ROUNDS, || ready().then_some(())).is_none() {
         while !ready() {
             platform.nap();
         }
@@ -64,7 +81,7 @@ impl Deadline {
             if left == Some(Duration::ZERO) {
                 return None;
             }
-            match rounds.take().map(|rounds| spin(rounds, &mut poll)) {
+            match rounds.take().map(|rounds| spin(platform, rounds, &mut poll)) {
                 Some(Some(result)) => return Some(result),
                 Some(None) => {}
                 None => platform.park(left),

@@ -36,13 +36,13 @@ enum Plan<'a, J: Job> {
 impl<J: Job> Core<J> {
     /// The whole of admission for a busy pool. The queue is unguarded only while the pool is running
     /// and has all the live workers that a submission would start.
-    #[inline]
+    #[inline(always)]
     pub fn claim(&self) -> Option<Claim<'_, J>> {
         // The state comes first: it changes before the guard does (G3).
         if self.ctl.load().is_running() { self.queue.claim().ok() } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fill_slot(&self, claim: Claim<'_, J>, job: J) {
         if let Some(watch) = claim.fill(job) {
             self.wake_next(watch);

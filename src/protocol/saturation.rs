@@ -4,7 +4,7 @@ use super::admission::{NoPlace, Place};
 use super::{Call, Core, Main, Phase};
 use crate::error::{Reason, Refusal};
 use crate::memory::Shared;
-use crate::platform::{Deadline, spin};
+use crate::platform::{Deadline, spin, stand_back};
 use crate::settings::Policy;
 use crate::sync::Acquire;
 use crate::task::{Context, Job};
@@ -79,8 +79,11 @@ impl<J: Job> Core<J> {
     }
 
     fn block(this: &Shared<Self>, deadline: Deadline) -> Result<Place<'_, J>, Refusal> {
-        if let Some(claim) = spin(this.fixed.spin, || this.claim()) {
-            return Ok(Place::Slot(claim));
+        if this.fixed.spin > 0 && this.fixed.capacity != Some(0) {
+            stand_back();
+            if let Some(claim) = spin(this.platform(), this.fixed.spin, || this.claim()) {
+                return Ok(Place::Slot(claim));
+            }
         }
         let me = this.platform().thread_id();
         let mut is_worker = this.main.with(|main| {

@@ -2,7 +2,7 @@
 
 use super::{Call, Core, Worker};
 use crate::memory::Shared;
-use crate::platform::{Thread, spin};
+use crate::platform::{Thread, spin, stand_back};
 use crate::queue::Watch;
 use crate::sync::Relaxed;
 use crate::task::{Completion, Context, Job, take_ticket};
@@ -59,13 +59,14 @@ impl<J: Job> Shift<'_, J> {
     /// Runs tasks from the queue for as long as there are any, and then spins and rests.
     fn get_task(&mut self, cx: &Context<'_>) -> Next<J> {
         let core = self.core;
+        let mut streak = 0_u32;
         while self.may_take() {
             match core.queue.pop() {
                 Some(job) => match self.run_task(job, cx) {
-                    Next::GetTask => {}
+                    Next::GetTask => streak = streak.saturating_add(1),
                     next => return next,
                 },
-                None if self.spin_for_work() => {}
+                None if self.spin_for_work(streak > 1) => streak = 0,
                 None => break,
             }
         }
@@ -79,18 +80,22 @@ impl<J: Job> Shift<'_, J> {
         self.core.fixed.hands_off() || !self.core.quiet.is_empty()
     }
 
-    fn spin_for_work(&mut self) -> bool {
+    fn spin_for_work(&mut self, was_streaming: bool) -> bool {
         let core = self.core;
         if core.fixed.spin == 0 || self.rests_at_once() {
             return false;
         }
         self.unlock();
         self.try_watch();
+        if was_streaming {
+            // Let the submitter get ahead.
+            stand_back();
+        }
         let poll = || match core.queue.is_empty() {
             true => (self.rests_at_once() || !core.ctl.load().is_running()).then_some(false),
             false => Some(true),
         };
-        spin(core.fixed.spin, poll).unwrap_or(false)
+        spin(core.platform(), core.fixed.spin, poll).unwrap_or(false)
     }
 
     fn try_watch(&mut self) {

@@ -16,12 +16,16 @@ use crossbeam_utils::CachePadded;
 
 const BLOCK: usize = if cfg!(any(loom, test)) { 2 } else { 256 };
 
+/// How many emptied blocks are kept, so that an uneven flow allocates nothing.
+const SPARES: usize = if cfg!(any(loom, test)) { 1 } else { 8 };
+
+type Block<J> = Vec<Slot<J>>;
+
 struct Directory<J> {
     /// Where the first block starts.
     first: Position,
-    blocks: VecDeque<Vec<Slot<J>>>,
-    /// The last block freed, so that a steady flow allocates nothing.
-    spare: Option<Vec<Slot<J>>>,
+    blocks: VecDeque<Block<J>>,
+    spares: [Option<Block<J>>; SPARES],
 }
 
 impl<J: Job> Directory<J> {
@@ -29,26 +33,34 @@ impl<J: Job> Directory<J> {
         self.first.plus(self.blocks.len().wrapping_mul(BLOCK))
     }
 
-    fn grow(&mut self) -> Result<(), OutOfMemory> {
-        self.blocks.try_reserve(1).map_err(|_| OutOfMemory)?;
-        // A slot here is used once, and read when it is vacant for its own position again. So any
-        // earlier position makes a fresh one, as in the spare.
-        let earlier = self.end().plus(usize::MAX);
-        let fresh = || try_collect((0..BLOCK).map(|_| Slot::new(earlier)));
-        self.blocks.push_back(self.spare.take().map_or_else(fresh, Ok)?);
-        Ok(())
+    /// Returns where the blocks end, or `None` if `position` needs a fresh one.
+    fn extend(
+        &mut self,
+        position: Position,
+        fresh: &mut Option<Block<J>>,
+    ) -> Result<Option<Position>, OutOfMemory> {
+        if !position.is_before(self.end()) {
+            self.blocks.try_reserve(1).map_err(|_| OutOfMemory)?;
+            let block = fresh.take().or_else(|| self.spares.iter_mut().find_map(Option::take));
+            let Some(block) = block else { return Ok(None) };
+            self.blocks.push_back(block);
+        }
+        Ok(Some(self.end()))
     }
 
     fn free_read_blocks(&mut self) {
         while self.blocks.front().is_some_and(|block| {
             block.iter().enumerate().rev().all(|(i, slot)| slot.is_vacant_for(self.first.plus(i)))
         }) {
-            self.spare = self.blocks.pop_front();
+            let block = self.blocks.pop_front();
+            if let Some(spare) = self.spares.iter_mut().find(|spare| spare.is_none()) {
+                *spare = block;
+            }
             self.first = self.first.plus(BLOCK);
         }
         // `shrink_to_fit` would abort if memory ran out.
         let mut smaller = VecDeque::new();
-        let oversized = self.blocks.capacity() / 16 > self.blocks.len();
+        let oversized = self.blocks.capacity() / 64 > self.blocks.len().max(1);
         if oversized && smaller.try_reserve(self.blocks.len()).is_ok() {
             smaller.append(&mut self.blocks);
             self.blocks = smaller;
@@ -101,19 +113,24 @@ pub struct List<J> {
 impl<J: Job> List<J> {
     /// `start` must be the start of a block.
     pub fn new(start: Position, platform: &dyn Platform) -> Self {
-        let directory = Directory { first: start, blocks: VecDeque::new(), spare: None };
+        let directory =
+            Directory { first: start, blocks: VecDeque::new(), spares: [const { None }; SPARES] };
         let (writing, reading) = (Current::new(start), Current::new(start));
         Self { writing, reading, directory: Mutex::new(platform, directory) }
     }
 
     /// Makes sure that `position` has a block, and returns where the blocks end.
     pub fn extend(&self, position: Position) -> Result<Position, OutOfMemory> {
-        self.directory.with(|directory| {
-            if !position.is_before(directory.end()) {
-                directory.grow()?;
+        let mut fresh = None;
+        loop {
+            if let Some(end) = self.directory.with(|it| it.extend(position, &mut fresh))? {
+                return Ok(end);
             }
-            Ok(directory.end())
-        })
+            // A slot here counts as read when it is vacant for its own position, so any earlier one
+            // marks it fresh. Page faults under the lock would hold up the readers.
+            let earlier = position.plus(usize::MAX);
+            fresh = Some(try_collect((0..BLOCK).map(|_| Slot::new(earlier)))?);
+        }
     }
 
     /// # Safety
@@ -143,7 +160,7 @@ impl<J: Job> List<J> {
 
     /// # Safety
     /// The caller must be the one producer of `position`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn write(&self, position: Position, job: J) {
         // SAFETY: passed on; a block is reused only after all its readers are done.
         unsafe { self.slot(&self.writing, position).write(position, job) }
@@ -151,7 +168,7 @@ impl<J: Job> List<J> {
 
     /// # Safety
     /// The caller must be the one consumer of `position`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn read(&self, position: Position, platform: &dyn Platform) -> J {
         // SAFETY: passed on.
         let job = unsafe { self.slot(&self.reading, position).read(position, position, platform) };

@@ -20,17 +20,14 @@ pub use position::Position;
 pub use signals::Watch;
 
 use crate::memory::OutOfMemory;
-use crate::platform::{Line, Platform};
-use crate::sync::{AcqRel, Acquire, AtomicUsize, Release, pause};
+use crate::platform::{Line, Platform, stand_back};
+use crate::sync::{AcqRel, Acquire, AtomicUsize, Release};
 use crate::task::{Job, Ticket};
 use alloc::sync::Arc;
 use crossbeam_utils::CachePadded;
 use list::List;
 use ring::Ring;
 use signals::{BLOCKED, GUARDED, SLEEPERS, WATCHED};
-
-/// How long a thread that lost a CAS stands back, so that the winner keeps the cache line a while.
-const STAND_BACK: u32 = 32;
 
 struct Cursor {
     word: AtomicUsize,
@@ -97,7 +94,7 @@ pub struct Claim<'a, J: Job> {
 
 impl<J: Job> Claim<'_, J> {
     /// Returns the watch if a sleeping worker must now be woken with it.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn fill(self, job: J) -> Option<Watch> {
         // SAFETY: the CAS on the tail gave this position to this claim alone.
@@ -149,7 +146,7 @@ impl<J: Job> JobQueue<J> {
         self.tail.position().since(Position::ZERO.plus(count))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn claim(&self) -> Result<Claim<'_, J>, ClaimError> {
         self.claim_unless(GUARDED)
     }
@@ -159,7 +156,7 @@ impl<J: Job> JobQueue<J> {
         self.claim_unless(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn claim_unless(&self, guard: usize) -> Result<Claim<'_, J>, ClaimError> {
         loop {
             let tail = self.tail.word.load(Acquire);
@@ -176,7 +173,7 @@ impl<J: Job> JobQueue<J> {
             if self.tail.word.compare_exchange(tail, next, AcqRel, Acquire).is_ok() {
                 return Ok(Claim { queue: self, position, watch: must_wake.then_some(Watch(())) });
             }
-            pause(STAND_BACK);
+            stand_back();
         }
     }
 
@@ -196,7 +193,7 @@ impl<J: Job> JobQueue<J> {
     }
 
     /// Takes the oldest job, and waits for it if its slot is claimed but not yet filled.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&self) -> Option<J> {
         loop {
             let head = self.head.word.load(Acquire);
@@ -207,7 +204,7 @@ impl<J: Job> JobQueue<J> {
                 // SAFETY: just claimed.
                 return Some(unsafe { self.read(Position::of(head)) });
             }
-            pause(STAND_BACK);
+            stand_back();
         }
     }
 
@@ -245,7 +242,7 @@ impl<J: Job> JobQueue<J> {
 
     /// # Safety
     /// The caller must have claimed `position` by `advance`.
-    #[inline]
+    #[inline(always)]
     unsafe fn read(&self, position: Position) -> J {
         // SAFETY: passed on.
         unsafe {

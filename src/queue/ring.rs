@@ -31,7 +31,7 @@ impl<J: Job> Ring<J> {
 
     /// # Safety
     /// The caller must be the one producer of `position`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn write(&self, position: Position, job: J, platform: &dyn Platform) {
         let slot = self.slot(position);
         if !slot.is_vacant_for(position) {
@@ -43,7 +43,7 @@ impl<J: Job> Ring<J> {
 
     /// # Safety
     /// The caller must be the one consumer of `position`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn read(&self, position: Position, platform: &dyn Platform) -> J {
         // SAFETY: passed on.
         unsafe { self.slot(position).read(position, position.plus(self.slots.len()), platform) }

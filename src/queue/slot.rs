@@ -41,7 +41,7 @@ impl<J: Job> Slot<J> {
 
     /// # Safety
     /// The caller must be the one producer of `position`, and the slot's last reader be done.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn write(&self, position: Position, job: J) {
         let stage = if ticket_of(&job).is_some() { PEEKABLE } else { FILLED };
         // SAFETY: nobody else touches the job until the stamp says so.
@@ -53,7 +53,7 @@ impl<J: Job> Slot<J> {
     ///
     /// # Safety
     /// The caller must be the one consumer of `position`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn read(&self, position: Position, next: Position, platform: &dyn Platform) -> J {
         let is_mine = || {
             let stamp = self.stamp.load(Acquire);

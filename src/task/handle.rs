@@ -40,7 +40,7 @@ impl<T> Handle<T> {
     }
 
     fn wait(&mut self, deadline: Deadline) {
-        if spin(self.spin, || self.is_finished().then_some(())).is_none() {
+        if spin(self.platform, self.spin, || self.is_finished().then_some(())).is_none() {
             self.receipt.set_joiner(&self.platform.waker());
             deadline.wait(self.platform, 0, || self.is_finished().then_some(()));
         }

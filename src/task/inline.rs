@@ -5,7 +5,7 @@ use crate::memory::try_box;
 use alloc::boxed::Box;
 use core::cell::Cell;
 use core::marker::PhantomData;
-use core::mem::{ManuallyDrop, MaybeUninit};
+use core::mem::{self, MaybeUninit};
 
 type Space = MaybeUninit<[u64; 6]>;
 
@@ -39,17 +39,18 @@ impl InlineFn {
         Self { consume: consume::<F>, space, _not_sync: PhantomData }
     }
 
+    /// Only the first call does anything.
     #[inline]
-    pub fn call(self, cx: &Context<'_>) {
-        let mut this = ManuallyDrop::new(self);
-        // SAFETY: `consume` belongs to this space, and `drop` will not run.
-        unsafe { (this.consume)(&raw mut this.space, Some(cx)) }
+    pub fn call(&mut self, cx: &Context<'_>) {
+        let consume = mem::replace(&mut self.consume, |_, _| {});
+        // SAFETY: `consume` belongs to this space, and is not used again.
+        unsafe { consume(&raw mut self.space, Some(cx)) }
     }
 }
 
 impl Drop for InlineFn {
     fn drop(&mut self) {
-        // SAFETY: `consume` belongs to this space, and `call` did not run.
+        // SAFETY: `consume` belongs to this space, or does nothing.
         unsafe { (self.consume)(&raw mut self.space, None) }
     }
 }

@@ -17,7 +17,7 @@ pub use panic::Panic;
 
 use crate::platform::Platform;
 use core::any::Any;
-use core::{fmt, mem};
+use core::fmt;
 use inline::InlineFn;
 
 /// What a pool runs. The default is [`Task`], a closure. A pool of your own type moves it through
@@ -92,9 +92,9 @@ impl Task {
 impl Job for Task {
     #[inline]
     fn run(&mut self, cx: &Context<'_>) {
-        match mem::replace(&mut self.0, Repr::WithHandle(None)) {
+        match &mut self.0 {
             Repr::Plain(work) => work.call(cx),
-            Repr::WithHandle(ticket) => ticket.into_iter().for_each(|ticket| ticket.run(cx)),
+            Repr::WithHandle(ticket) => ticket.take().into_iter().for_each(|ticket| ticket.run(cx)),
         }
     }
 }
