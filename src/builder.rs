@@ -5,7 +5,7 @@ use crate::memory::Shared;
 use crate::platform::{Platform, SpawnError, Thread, WorkerStart};
 use crate::protocol::Core;
 use crate::queue::{JobQueue, Position};
-use crate::settings::{Fixed, Growth, Hooks, Policy, Queue, Settings};
+use crate::settings::{CustomQueue, Fixed, Growth, Hooks, Policy, Queue, Settings};
 use crate::task::{Host, PanicHook};
 use crate::{Job, Panic, Pool, Task};
 use alloc::boxed::Box;
@@ -38,7 +38,7 @@ pub struct Builder<J = Task> {
     max_size: Option<usize>,
     keep_alive: Duration,
     core_timeout: bool,
-    queue: Queue,
+    queue: CustomQueue<J>,
     growth: Growth,
     policy: Policy<J>,
     spin: u32,
@@ -70,7 +70,7 @@ impl<J: Job> Builder<J> {
             max_size: None,
             keep_alive: Duration::from_secs(60),
             core_timeout: false,
-            queue: Queue::bounded(1024),
+            queue: Queue::bounded(1024).into(),
             growth: Growth::QueueFirst,
             policy: Policy::Abort,
             spin: platform.spin(),
@@ -102,9 +102,10 @@ impl<J: Job> Builder<J> {
         Self { core_timeout, ..self }
     }
 
-    /// The default is `Queue::bounded(1024)`.
-    pub fn queue(self, queue: Queue) -> Self {
-        Self { queue, ..self }
+    /// A [`Queue`], or one [stored in](Queue::stored_in) your own container. The default is
+    /// `Queue::bounded(1024)`.
+    pub fn queue(self, queue: impl Into<CustomQueue<J>>) -> Self {
+        Self { queue: queue.into(), ..self }
     }
 
     /// The default is [`Growth::QueueFirst`].
@@ -177,6 +178,12 @@ impl<J: Job> Builder<J> {
         self
     }
 
+    /// Runs once, on the thread that first shuts the pool down, and before the pool can terminate.
+    pub fn on_shutdown(mut self, hook: impl Fn() + Send + Sync + 'static) -> Self {
+        self.hooks.on_shutdown = Some(Box::new(hook));
+        self
+    }
+
     /// Runs once, after every task has ended and before `await_termination` returns.
     pub fn on_terminated(mut self, hook: impl Fn() + Send + Sync + 'static) -> Self {
         self.hooks.on_terminated = Some(Box::new(hook));
@@ -196,15 +203,20 @@ impl<J: Job> Builder<J> {
         let max_size = self.max_size.or(self.core_size).or_else(|| Some(platform.cores()?.get()));
         let max_size = max_size.ok_or(BuildError::SizeRequired)?;
         let core_size = self.core_size.unwrap_or(max_size);
-        let capacity = self.queue.capacity()?;
+        self.queue.bound.validate()?;
+        let capacity = self.queue.bound.capacity();
 
         let settings = Settings { core_size, max_size, keep_alive, core_timeout, policy };
         let fixed = Fixed { capacity, growth, spin, thread_name, stack_size, hooks };
         settings.validate(&fixed)?;
 
         let no_memory = |_| BuildError::OutOfMemory { capacity: capacity.unwrap_or(0) };
-        let queue = JobQueue::new(capacity, Position::ZERO, platform, spin).map_err(no_memory)?;
-        let core = Core::new(fixed, settings, queue, Host::new(platform, self.on_panic));
+        let host = Host::new(platform, self.on_panic);
+        let queue = match self.queue.container {
+            Some(container) => JobQueue::custom(container, capacity, &host, spin),
+            None => JobQueue::new(capacity, Position::ZERO, platform, spin).map_err(no_memory)?,
+        };
+        let core = Core::new(fixed, settings, queue, host);
         Ok(Pool::new(Shared::try_new(core).map_err(no_memory)?))
     }
 }

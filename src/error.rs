@@ -175,6 +175,12 @@ impl<F> Rejected<F> {
     }
 }
 
+impl<F, Extra> Rejected<(F, Extra)> {
+    pub(crate) fn first(self) -> Rejected<F> {
+        self.refusal.of(self.task.into_inner().0)
+    }
+}
+
 impl<F> fmt::Debug for Rejected<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Refusal { reason, cause } = &self.refusal;
@@ -194,6 +200,23 @@ impl<F> fmt::Display for Rejected<F> {
 impl<F> Error for Rejected<F> {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         self.refusal.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+/// A worker could not be started ahead of its first task. The error's source says why, unless memory
+/// ran out or the thread factory panicked.
+#[derive(Debug)]
+pub struct StartError(pub(crate) Rejected<()>);
+
+impl fmt::Display for StartError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.reason().fmt(f)
+    }
+}
+
+impl Error for StartError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.source()
     }
 }
 

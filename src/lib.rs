@@ -24,6 +24,9 @@
 //!
 //! Without the default `std` feature, implement [`platform::Platform`] and use [`Builder::on`].
 //!
+//! The `tracing` feature emits lifecycle events at debug level under the target `tidypool`, and runs
+//! each closure in the span in which it was submitted.
+//!
 //! Comments in the source cite the guarantees G1 to G16 of `docs/guarantees.md`.
 
 #![no_std]
@@ -45,9 +48,11 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
+mod drain;
 mod error;
 mod exclusive;
 mod executor;
+mod live;
 mod memory;
 pub mod platform;
 mod pool;
@@ -56,20 +61,24 @@ mod properties;
 mod protocol;
 mod queue;
 mod settings;
+pub mod sizing;
 mod spawner;
 mod stats;
 mod sync;
 mod task;
+mod trace;
 
 pub use builder::Builder;
-pub use error::{BuildError, Reason, Rejected, WouldDeadlock};
+pub use drain::Drain;
+pub use error::{BuildError, Reason, Rejected, StartError, WouldDeadlock};
 pub use executor::Executor;
-pub use pool::{Drain, Pool};
+pub use pool::Pool;
 pub use protocol::ctl::{MAX_WORKERS, RunState};
-pub use settings::{Growth, Policy, Queue};
+pub use queue::Container;
+pub use settings::{CustomQueue, Growth, Policy, Queue};
 pub use spawner::Spawner;
-pub use stats::Stats;
-pub use task::{Context, Handle, Interrupted, Job, JoinError, Panic, Task};
+pub use stats::{Stats, WorkerStats};
+pub use task::{Canceller, Context, Handle, Interrupted, Job, JoinError, Panic, Task, TaskState};
 
 /// The parts that `loom-tests/` checks on their own. Not a stable interface.
 #[cfg(loom)]

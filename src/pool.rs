@@ -3,7 +3,8 @@
 use crate::memory::Shared;
 use crate::platform::Deadline;
 use crate::protocol::Core;
-use crate::{BuildError, Job, RunState, Spawner, Stats, Task, WouldDeadlock};
+use crate::{Drain, Job, RunState, Spawner, Stats, Task, WorkerStats, WouldDeadlock};
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Deref;
 use core::time::Duration;
@@ -33,17 +34,17 @@ impl Pool {
     }
 
     /// `workers` workers and an unbounded queue.
-    pub fn fixed(workers: usize) -> Result<Self, BuildError> {
+    pub fn fixed(workers: usize) -> Result<Self, crate::BuildError> {
         Self::builder().max_size(workers).queue(crate::Queue::unbounded()).build()
     }
 
     /// One worker and an unbounded queue, so each submitter's tasks run in order.
-    pub fn single() -> Result<Self, BuildError> {
+    pub fn single() -> Result<Self, crate::BuildError> {
         Self::fixed(1)
     }
 
     /// As many workers as there are tasks at once. Each leaves after 60 s idle.
-    pub fn cached() -> Result<Self, BuildError> {
+    pub fn cached() -> Result<Self, crate::BuildError> {
         let builder = Self::builder().core_size(0).max_size(crate::MAX_WORKERS);
         builder.queue(crate::Queue::handoff()).build()
     }
@@ -51,7 +52,7 @@ impl Pool {
 
 impl<J: Job> Pool<J> {
     pub(crate) fn new(core: Shared<Core<J>>) -> Self {
-        Self { spawner: Spawner { core }, detached: false }
+        Self { spawner: Spawner { core, policy: None }, detached: false }
     }
 
     /// A way to submit that can be moved into tasks.
@@ -69,28 +70,9 @@ impl<J: Job> Pool<J> {
         self.core.stats()
     }
 
-    /// Sets core and max size together. Growing starts workers for the tasks already queued.
-    /// Shrinking interrupts nothing: a worker above max size starts one more task at most.
-    ///
-    /// ```
-    /// let pool = tidypool::Pool::builder().max_size(1).build()?;
-    /// pool.resize(2, 8)?;
-    /// assert!(pool.resize(3, 2).is_err());
-    /// assert_eq!((pool.core_size(), pool.max_size()), (2, 8));
-    /// # Ok::<(), tidypool::BuildError>(())
-    /// ```
-    pub fn resize(&self, core_size: usize, max_size: usize) -> Result<(), BuildError> {
-        Core::reconfigure(&self.core, |it| (it.core_size, it.max_size) = (core_size, max_size))
-    }
-
-    /// The core size now in force.
-    pub fn core_size(&self) -> usize {
-        self.core.settings().core_size
-    }
-
-    /// The max size now in force.
-    pub fn max_size(&self) -> usize {
-        self.core.settings().max_size
+    /// Counts for each worker that has not left, in the order in which they started.
+    pub fn worker_stats(&self) -> Vec<WorkerStats> {
+        self.core.worker_stats()
     }
 
     /// Waits for a moment when no task is queued or running, and leaves the pool as it is. What the
@@ -104,11 +86,7 @@ impl<J: Job> Pool<J> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn wait_idle(&self) -> Result<(), WouldDeadlock> {
-        if self.core.is_inside() {
-            return Err(WouldDeadlock);
-        }
-        self.core.wait_idle();
-        Ok(())
+        self.may_wait().map(|()| self.core.wait_idle())
     }
 
     /// Refuses new tasks and lets the accepted ones finish. It neither waits nor interrupts.
@@ -137,7 +115,7 @@ impl<J: Job> Pool<J> {
     /// ```
     pub fn shutdown_now(&self) -> Drain<J> {
         self.core.shut_down(RunState::Stop);
-        Drain { core: self.core.clone() }
+        self.drain()
     }
 
     /// Waits up to `timeout` for [`RunState::Terminated`], and returns whether it came. Inside one of
@@ -145,6 +123,15 @@ impl<J: Job> Pool<J> {
     pub fn await_termination(&self, timeout: Duration) -> bool {
         let timeout = if self.core.is_inside() { Duration::ZERO } else { timeout };
         self.core.await_termination(Deadline::after(self.core.platform(), timeout))
+    }
+
+    /// Waits for [`RunState::Terminated`], however long that takes.
+    pub fn wait_terminated(&self) -> Result<(), WouldDeadlock> {
+        self.may_wait().map(|()| _ = self.core.await_termination(Deadline::NEVER))
+    }
+
+    fn may_wait(&self) -> Result<(), WouldDeadlock> {
+        if self.core.is_inside() { Err(WouldDeadlock) } else { Ok(()) }
     }
 
     /// Shuts down and waits up to `grace`. Then it stops whatever is left, as
@@ -180,8 +167,7 @@ impl<J: Job> Deref for Pool<J> {
 impl<J: Job> Drop for Pool<J> {
     fn drop(&mut self) {
         self.shutdown();
-        if !self.detached && !self.core.is_inside() {
-            self.core.await_termination(Deadline::NEVER);
+        if !self.detached && self.wait_terminated().is_ok() {
             self.core.join_threads();
         }
     }
@@ -190,33 +176,5 @@ impl<J: Job> Drop for Pool<J> {
 impl<J: Job> fmt::Debug for Pool<J> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pool").field("state", &self.state()).field("stats", &self.stats()).finish()
-    }
-}
-
-/// The tasks that a stopped pool never started, oldest first. It allocates nothing, the pool ends
-/// without waiting for it, and dropping it cancels the rest.
-pub struct Drain<J: Job = Task> {
-    core: Shared<Core<J>>,
-}
-
-impl<J: Job> Iterator for Drain<J> {
-    type Item = J;
-
-    fn next(&mut self) -> Option<J> {
-        self.core.hand_back()
-    }
-}
-
-impl<J: Job> Drop for Drain<J> {
-    fn drop(&mut self) {
-        while let Some(job) = self.next() {
-            self.core.host.contain(|| drop(job));
-        }
-    }
-}
-
-impl<J: Job> fmt::Debug for Drain<J> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Drain").finish_non_exhaustive()
     }
 }

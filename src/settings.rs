@@ -3,6 +3,7 @@
 use crate::error::BuildError;
 use crate::platform::{SpawnError, Thread, WorkerStart};
 use crate::protocol::ctl::MAX_WORKERS;
+use crate::queue::Container;
 use crate::task::{Panic, Task};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -41,13 +42,47 @@ impl Queue {
         Self(Kind::Handoff)
     }
 
-    pub(crate) fn capacity(&self) -> Result<Option<usize>, BuildError> {
+    /// How many tasks it holds, or `None` if it is unbounded.
+    pub fn capacity(&self) -> Option<usize> {
         match self.0 {
-            Kind::Bounded(capacity @ 1..=Self::MAX_CAPACITY) => Ok(Some(capacity)),
-            Kind::Bounded(capacity) => Err(BuildError::Capacity { capacity }),
-            Kind::Unbounded => Ok(None),
-            Kind::Handoff => Ok(Some(0)),
+            Kind::Bounded(capacity) => Some(capacity),
+            Kind::Unbounded => None,
+            Kind::Handoff => Some(0),
         }
+    }
+
+    /// A queue of this capacity whose tasks `container` keeps, in an order of its own.
+    ///
+    /// A cancelled task keeps its place in it until its turn; `purge` and `remove` leave it alone.
+    pub fn stored_in<J>(self, container: impl Container<J>) -> CustomQueue<J> {
+        CustomQueue { bound: self, container: Some(Box::new(container)) }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), BuildError> {
+        match self.0 {
+            Kind::Bounded(capacity) if !(1..=Self::MAX_CAPACITY).contains(&capacity) => {
+                Err(BuildError::Capacity { capacity })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A [`Queue`] with the user's own [`Container`], from [`Queue::stored_in`].
+pub struct CustomQueue<J> {
+    pub(crate) bound: Queue,
+    pub(crate) container: Option<Box<dyn Container<J>>>,
+}
+
+impl<J> From<Queue> for CustomQueue<J> {
+    fn from(bound: Queue) -> Self {
+        Self { bound, container: None }
+    }
+}
+
+impl<J> fmt::Debug for CustomQueue<J> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.bound.fmt(f)
     }
 }
 
@@ -143,6 +178,7 @@ pub struct Hooks<J> {
     pub after_task: Option<AfterTask<J>>,
     pub on_worker_start: Option<Hook>,
     pub on_worker_stop: Option<Hook>,
+    pub on_shutdown: Option<Hook>,
     pub on_terminated: Option<Hook>,
     pub thread_factory: Option<ThreadFactory>,
 }
@@ -154,6 +190,7 @@ impl<J> Default for Hooks<J> {
             after_task: None,
             on_worker_start: None,
             on_worker_stop: None,
+            on_shutdown: None,
             on_terminated: None,
             thread_factory: None,
         }

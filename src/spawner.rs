@@ -4,7 +4,7 @@ use crate::error::{Refusal, Rejected};
 use crate::memory::{OutOfMemory, Shared};
 use crate::protocol::{Admission, Core};
 use crate::task::{Call, Prepared, Storable};
-use crate::{Context, Handle, Job, Task};
+use crate::{Context, Handle, Job, Policy, Task, trace};
 use core::fmt;
 
 /// Submits tasks to a pool. A [`Pool`](crate::Pool) dereferences to one; a clone is cheap, can move
@@ -19,6 +19,8 @@ use core::fmt;
 /// ```
 pub struct Spawner<J: Job = Task> {
     pub(crate) core: Shared<Core<J>>,
+    /// In place of the pool's.
+    pub(crate) policy: Option<Policy<J>>,
 }
 
 impl Spawner {
@@ -78,11 +80,12 @@ impl Spawner {
     fn execute_by<F: Send + 'static>(
         &self,
         task: F,
-        call: impl FnOnce(F, &Context<'_>) + Send + 'static,
+        call: impl FnOnce(F, &Context<'_>) + Call<F, ()>,
     ) -> Result<(), Rejected<F>> {
-        let stored = Storable::try_new(task).map_err(|task| self.out_of_memory(task))?;
-        self.offer(stored, |_| self.admit_closure(), |stored| (stored.into_task(call), ()))
-            .map_err(|(refusal, stored)| refusal.of(stored.into_inner()))
+        match trace::Span::current() {
+            None => self.store(task, call),
+            Some(span) => self.store((task, span), trace::within(call)).map_err(Rejected::first),
+        }
     }
 
     #[inline]
@@ -90,6 +93,27 @@ impl Spawner {
         &self,
         task: F,
         call: impl FnOnce(F, &Context<'_>) -> T + Call<F, T>,
+    ) -> Result<Handle<T>, Rejected<F>> {
+        match trace::Span::current() {
+            None => self.store_with_handle(task, call),
+            Some(span) => {
+                self.store_with_handle((task, span), trace::within(call)).map_err(Rejected::first)
+            }
+        }
+    }
+
+    #[inline]
+    fn store<F: Send + 'static>(&self, task: F, call: impl Call<F, ()>) -> Result<(), Rejected<F>> {
+        let stored = Storable::try_new(task).map_err(|task| self.out_of_memory(task))?;
+        self.offer(stored, |_| self.admit_closure(), |stored| (stored.into_task(call), ()))
+            .map_err(|(refusal, stored)| refusal.of(stored.into_inner()))
+    }
+
+    #[inline]
+    fn store_with_handle<F: Send + 'static, T: Send + 'static>(
+        &self,
+        task: F,
+        call: impl Call<F, T>,
     ) -> Result<Handle<T>, Rejected<F>> {
         let cell = Prepared::try_new(task, call).map_err(|task| self.out_of_memory(task))?;
         match self.offer(cell, |_| self.admit_closure(), Prepared::split) {
@@ -101,7 +125,7 @@ impl Spawner {
     /// A policy can see nothing of a [`Task`], so any one will do to show it.
     #[inline(never)]
     fn admit_closure(&self) -> Result<Admission<'_, Task>, Refusal> {
-        Core::admit(&self.core, &Task::spent())
+        Core::admit(&self.core, &Task::spent(), self.policy.as_ref())
     }
 
     #[cold]
@@ -112,10 +136,24 @@ impl Spawner {
 }
 
 impl<J: Job> Spawner<J> {
+    /// A spawner that applies `policy` in place of the pool's. This is how one call chooses to block,
+    /// to wait a while or not to wait.
+    ///
+    /// ```
+    /// use tidypool::{Policy, Pool};
+    ///
+    /// let pool = Pool::builder().build()?;
+    /// pool.with_policy(Policy::Block).execute(|| println!("never refused as full"))?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn with_policy(&self, policy: Policy<J>) -> Self {
+        Self { core: self.core.clone(), policy: Some(policy) }
+    }
+
     /// Has `job` run on a worker.
     #[inline]
     pub fn execute_job(&self, job: J) -> Result<(), Rejected<J>> {
-        self.offer(job, |job| Core::admit(&self.core, job), |job| (job, ()))
+        self.offer(job, |job| Core::admit(&self.core, job, self.policy.as_ref()), |job| (job, ()))
             .map_err(|(refusal, job)| refusal.of(job))
     }
 
@@ -145,7 +183,7 @@ impl<J: Job> Spawner<J> {
 
 impl<J: Job> Clone for Spawner<J> {
     fn clone(&self) -> Self {
-        Self { core: self.core.clone() }
+        Self { core: self.core.clone(), policy: self.policy.clone() }
     }
 }
 

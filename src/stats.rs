@@ -124,6 +124,24 @@ impl Stats {
     }
 }
 
+/// One worker's figures, from [`Pool::worker_stats`](crate::Pool::worker_stats).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkerStats {
+    /// The number in its thread's name.
+    pub number: usize,
+    /// Its tasks that returned.
+    pub completed: usize,
+    /// Its tasks that panicked.
+    pub panicked: usize,
+}
+
+impl WorkerStats {
+    pub(crate) fn new(number: usize, tally: &Tally) -> Self {
+        Self { number, completed: tally.completed.get(), panicked: tally.panicked.get() }
+    }
+}
+
 /// One line. Fates that no task has met are left out, apart from `completed`.
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

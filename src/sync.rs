@@ -48,6 +48,16 @@ mod native {
 pub struct Unordered(core::sync::atomic::AtomicUsize);
 
 impl Unordered {
+    #[cfg(feature = "std")]
+    pub const fn new() -> Self {
+        Self(core::sync::atomic::AtomicUsize::new(0))
+    }
+
+    #[cfg(feature = "std")]
+    pub fn next(&self) -> usize {
+        self.0.fetch_add(1, Relaxed)
+    }
+
     #[inline]
     pub fn get(&self) -> usize {
         self.0.load(Relaxed)

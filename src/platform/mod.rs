@@ -51,7 +51,8 @@ pub trait Platform: Sync {
     /// many threads as the pool's max size still exist.
     fn spawn(&self, start: WorkerStart) -> Result<Thread, SpawnError>;
 
-    /// Tells the calling thread from every other that is running or not yet joined.
+    /// Tells the calling thread from every other that is running. The number of a thread that can be
+    /// joined must not be used again.
     fn thread_id(&self) -> NonZeroUsize;
 
     /// A waker that ends the calling thread's [`park`](Self::park), or its next one. What precedes
@@ -99,7 +100,7 @@ pub trait Platform: Sync {
 ///
 /// # Safety
 /// [`with`](Self::with) must call `section` exactly once, and each section must happen before
-/// the next one on the same lock begins.
+/// the next one on the same lock begins. It must not catch a section's panic, nor unwind otherwise.
 pub unsafe trait Lock: Send + Sync {
     /// Runs `section` under the lock. While it waits it must block, after a bounded spin at most.
     fn with(&self, section: &mut dyn FnMut());

@@ -1,6 +1,7 @@
 //! The platform of the standard library.
 
 use super::{Lock, Payload, Platform, SpawnError, Thread, WorkerStart};
+use crate::sync::Unordered;
 use core::num::NonZeroUsize;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,7 +9,7 @@ use std::prelude::rust_2024::*;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
-use std::{io, ptr, thread};
+use std::{io, thread};
 
 /// Threads, parking and locks from `std`. A panic that nobody collects goes to standard error.
 #[derive(Clone, Copy, Debug)]
@@ -44,8 +45,10 @@ impl Platform for Std {
     }
 
     fn thread_id(&self) -> NonZeroUsize {
-        std::thread_local!(static MARK: u8 = const { 0 });
-        MARK.with(|mark| ptr::NonNull::from(mark).addr())
+        // `ThreadId` gives no number, and a thread-local's address is used again.
+        static THREADS: Unordered = Unordered::new();
+        std::thread_local!(static ID: NonZeroUsize = NonZeroUsize::MIN.saturating_add(THREADS.next()));
+        ID.with(|id| *id)
     }
 
     fn waker(&self) -> Waker {

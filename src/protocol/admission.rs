@@ -6,7 +6,6 @@ use crate::error::{Reason, Refusal};
 use crate::memory::Shared;
 use crate::platform::Deadline;
 use crate::queue::{Claim, ClaimError};
-use crate::settings::Policy;
 use crate::task::Job;
 
 /// A task with a place is accepted. The place must be filled, since a worker will wait for that.
@@ -16,10 +15,13 @@ pub enum Place<'a, J: Job> {
     Worker(Shared<Worker<J>>),
 }
 
-pub(super) enum NoPlace<J> {
-    Refused(Refusal),
-    /// The policy decides. Without one that finds a place, this is the refusal.
-    Saturated(Policy<J>, Refusal),
+/// What a submission has been through so far.
+#[derive(Default)]
+pub(super) struct Attempt {
+    /// Why its start failed. This is the user's error, so it must not be dropped while a place waits.
+    pub failure: Option<Refusal>,
+    /// It is counted in `blocked_workers`.
+    pub holds_up_worker: bool,
 }
 
 enum Plan<'a, J: Job> {
@@ -29,7 +31,7 @@ enum Plan<'a, J: Job> {
     /// There are only reservations, which may fail. Wait until more than this many have settled.
     AwaitStart(usize),
     /// The queue is full. If it may, start a worker up to this limit.
-    Full(Option<usize>, Policy<J>),
+    Full(Option<usize>),
     Refuse(Reason),
 }
 
@@ -49,31 +51,41 @@ impl<J: Job> Core<J> {
         }
     }
 
-    /// Tries all that does not need the policy, with one failed start at most.
-    pub(super) fn find_place(this: &Shared<Self>) -> Result<Place<'_, J>, NoPlace<J>> {
-        let mut failure = None;
+    /// Tries all that does not need the policy, with one failed start at most. `None` is "full".
+    pub(super) fn find_place<'a>(
+        this: &'a Shared<Self>,
+        attempt: &mut Attempt,
+    ) -> Result<Option<Place<'a, J>>, Refusal> {
+        if let Some(earlier) = attempt.failure.take() {
+            this.host.contain(|| drop(earlier));
+        }
         loop {
-            let limit = match this.main.with(|main| this.plan(main, failure.is_some())) {
-                Plan::Fill(place) => return Ok(place),
+            let plan = this.main.with(|main| {
+                let plan = this.plan(main, attempt.failure.is_some());
+                if matches!(plan, Plan::Fill(_)) {
+                    main.unblock(attempt);
+                }
+                plan
+            });
+            let limit = match plan {
+                Plan::Fill(place) => return Ok(Some(place)),
                 Plan::Start(limit) => limit,
                 Plan::AwaitStart(settled) => {
-                    this.await_start(settled);
+                    this.await_change(|main| main.starts_settled != settled);
                     continue;
                 }
-                Plan::Full(..) if this.clear_cancelled(false) => continue,
-                Plan::Full(Some(limit), _) => limit,
-                Plan::Full(None, policy) => {
-                    return Err(NoPlace::Saturated(policy, failure.unwrap_or(Reason::Full.into())));
-                }
+                Plan::Full(_) if this.clear_cancelled(false) => continue,
+                Plan::Full(Some(limit)) => limit,
+                Plan::Full(None) => return Ok(None),
                 Plan::Refuse(reason) => {
-                    let cause = failure.filter(|_| reason == Reason::SpawnFailed);
-                    return Err(NoPlace::Refused(cause.unwrap_or(reason.into())));
+                    let cause = attempt.failure.take_if(|_| reason == Reason::SpawnFailed);
+                    return Err(cause.unwrap_or(reason.into()));
                 }
             };
             match Self::add_worker(this, limit, true) {
-                Ok(Some(worker)) => return Ok(Place::Worker(worker)),
+                Ok(Some(worker)) => return Ok(Some(Place::Worker(worker))),
                 Ok(None) => {}
-                Err(refusal) => failure = Some(refusal),
+                Err(refusal) => attempt.failure = Some(refusal),
             }
         }
     }
@@ -89,11 +101,12 @@ impl<J: Job> Core<J> {
             return Plan::Start(main.settings.core_size);
         }
         // Only past an empty queue, or this task would overtake (G13).
-        if self.fixed.hands_off() && self.queue.is_empty() {
-            if let Some(worker) = main.idle.pop() {
-                main.handed_off = main.handed_off.wrapping_add(1);
-                return Plan::Fill(Place::Worker(worker));
-            }
+        if self.fixed.hands_off()
+            && self.queue.is_empty()
+            && let Some(worker) = main.idle.pop()
+        {
+            main.handed_off = main.handed_off.wrapping_add(1);
+            return Plan::Fill(Place::Worker(worker));
         }
         let (target, max) = (self.target(main), main.settings.max_size);
         if may_start(target) {
@@ -114,14 +127,14 @@ impl<J: Job> Core<J> {
             Err(ClaimError::OutOfMemory) => Plan::Refuse(Reason::OutOfMemory),
             Err(_) => {
                 main.is_start_wanted |= !start_failed && main.live < max && ctl.count() >= max;
-                Plan::Full(may_start(max).then_some(max), main.settings.policy.clone())
+                Plan::Full(may_start(max).then_some(max))
             }
         }
     }
 
-    fn await_start(&self, settled: usize) {
-        let is_over =
-            |main: &mut Main<J>| main.starts_settled != settled || !self.ctl.load().is_running();
+    /// Waits until a start has come as far as `is_over` says, or the pool is shut down.
+    pub(super) fn await_change(&self, is_over: impl Fn(&mut Main<J>) -> bool) {
+        let is_over = |main: &mut Main<J>| is_over(main) || !self.ctl.load().is_running();
         self.changes.wait(Deadline::NEVER, || self.main.with(is_over).then_some(()));
     }
 

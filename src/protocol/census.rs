@@ -2,12 +2,21 @@
 
 use super::{Core, Phase};
 use crate::settings::Settings;
-use crate::stats::{Stats, Tally};
+use crate::stats::{Stats, Tally, WorkerStats};
 use crate::task::Job;
+use alloc::vec::Vec;
 
 impl<J: Job> Core<J> {
     pub fn settings(&self) -> Settings<J> {
         self.main.with(|main| main.settings.clone())
+    }
+
+    pub fn worker_stats(&self) -> Vec<WorkerStats> {
+        self.main.with(|main| {
+            let live = main.members.iter().filter(|member| member.phase == Phase::Live);
+            live.map(|member| WorkerStats::new(member.worker.number, &member.worker.tally))
+                .collect()
+        })
     }
 
     pub fn stats(&self) -> Stats {

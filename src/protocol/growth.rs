@@ -45,6 +45,7 @@ impl<J: Job> Core<J> {
             Err(refusal) => {
                 worker.mailbox.send(Call::Abandon);
                 this.add_worker_failed(Some(worker.number));
+                this.announce("worker failed to start", &None);
                 return Err(refusal);
             }
         }
@@ -67,7 +68,12 @@ impl<J: Job> Core<J> {
             tally: Default::default(),
         })?;
         let phase = Phase::Starting { by: self.platform().thread_id() };
-        main.members.push(Member { worker: worker.clone(), phase, thread: Thread::detached() });
+        main.members.push(Member {
+            worker: worker.clone(),
+            phase,
+            has_rested: false,
+            thread: Thread::detached(),
+        });
         Ok(Some(worker))
     }
 
@@ -111,7 +117,7 @@ impl<J: Job> Core<J> {
             self.ctl.release();
             self.settle_start(main);
             // Not always, or a blocked submitter would wake itself to fail again (G15).
-            if core::mem::take(&mut main.is_start_wanted) {
+            if core::mem::take(&mut main.is_start_wanted) || self.ctl.load().count() == 0 {
                 self.queue.room.wake_first();
             }
         });
@@ -121,6 +127,17 @@ impl<J: Job> Core<J> {
     fn settle_start(&self, main: &mut Main<J>) {
         main.starts_settled = main.starts_settled.wrapping_add(1);
         self.changes.wake_all();
+    }
+
+    /// Starts a core worker with no task. It is ready for a hand-off by the time this returns.
+    pub fn prestart(this: &Shared<Self>) -> Result<bool, Refusal> {
+        let me = this.platform().thread_id();
+        let limit =
+            this.main.with(|main| if main.is_in_factory(me) { 0 } else { main.settings.core_size });
+        let Some(worker) = Self::add_worker(this, limit, false)? else { return Ok(false) };
+        worker.mailbox.send(Call::Rest);
+        this.await_change(|main| main.member(worker.number).is_none_or(|it| it.has_rested));
+        Ok(true)
     }
 
     /// Applies `change` if the result is valid, and otherwise changes nothing.
@@ -140,10 +157,11 @@ impl<J: Job> Core<J> {
             this.queue.room.wake_first();
             Ok((old, this.target(main), this.queue.len()))
         })?;
+        this.announce("settings changed", &None);
         // If a start fails, the workers that accepted the backlog are still there to run it.
         for _ in 0..backlog {
             let Ok(Some(worker)) = Self::add_worker(this, target, false) else { break };
-            worker.mailbox.send(Call::Look(None));
+            worker.mailbox.send(Call::Rest);
         }
         Ok(())
     }

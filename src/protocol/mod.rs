@@ -1,7 +1,7 @@
 //! Every decision that the pool makes; `tla/Pool.tla` is its specification, under the same names.
 //!
 //! Read in this order: `ctl`, `worker_lock`, `admission`, `saturation`, `growth`, `worker`, `rest`,
-//! `termination`. `docs/architecture.md` has the argument that ties them together.
+//! `termination`, `removal`. `docs/architecture.md` has the argument that ties them together.
 
 #![forbid(unsafe_code)]
 
@@ -9,6 +9,7 @@ mod admission;
 mod census;
 pub mod ctl;
 mod growth;
+mod removal;
 mod rest;
 mod saturation;
 mod termination;
@@ -59,12 +60,13 @@ struct Main<J> {
     idle: Vec<Shared<Worker<J>>>,
     /// How many members are [`Phase::Live`]. The count in `ctl` is this plus the reservations.
     live: usize,
-    /// Workers that have left and have yet to finish; termination waits for them.
+    /// Termination waits for these: workers that have left and have yet to finish, and the shutdown
+    /// hook.
     holds: usize,
     /// The newest thread that has finished. Each joins the one before, so handles never pile up.
     last_exited: Option<(usize, Thread)>,
-    /// The thread that runs the terminated hook.
-    tidier: Option<NonZeroUsize>,
+    /// The thread that runs the shutdown hook or the terminated hook.
+    hook_thread: Option<NonZeroUsize>,
     /// Workers whose task waits for room in this pool.
     blocked_workers: usize,
     /// A submitter has found the pool full, and would have started a worker but for a reservation.
@@ -80,6 +82,8 @@ struct Main<J> {
 struct Member<J> {
     worker: Shared<Worker<J>>,
     phase: Phase,
+    /// Set once a worker with no first task has got as far as `rest`.
+    has_rested: bool,
     thread: Thread,
 }
 
@@ -106,7 +110,9 @@ pub struct Worker<J> {
 /// What a new worker, or one taken off the idle stack, is to do. It waits for exactly one.
 enum Call<J> {
     Run(J),
-    Look(Option<Watch>),
+    Look(Watch),
+    /// For a new worker with no first task.
+    Rest,
     /// The start was rolled back, though the factory had made a thread.
     Abandon,
 }
@@ -126,7 +132,7 @@ impl<J: Job> Core<J> {
             live: 0,
             holds: 0,
             last_exited: None,
-            tidier: None,
+            hook_thread: None,
             blocked_workers: 0,
             is_start_wanted: false,
             starts_begun: 0,

@@ -57,6 +57,12 @@ impl<J: Job> Shift<'_, J> {
         if has_slept && !main.idle.iter().any(|idle| idle.number == number) {
             return Verdict::Called;
         }
+        if core::mem::take(&mut self.is_awaited)
+            && let Some(member) = main.member(number)
+        {
+            member.has_rested = true;
+            core.changes.wake_all();
+        }
         let idle_since = *self.idle_since.get_or_insert(now);
         let deadline = match main.settings.core_timeout || main.live > main.settings.core_size {
             true => Deadline::at(idle_since, main.settings.keep_alive),
@@ -110,11 +116,16 @@ impl<J: Job> Shift<'_, J> {
 
     pub fn answer(&mut self, call: Call<J>) -> Next<J> {
         match call {
-            Call::Run(job) => return Next::Run(job),
-            Call::Look(watch) => self.watch = watch,
-            Call::Abandon => {}
+            Call::Run(job) => Next::Run(job),
+            Call::Look(watch) => {
+                self.watch = Some(watch);
+                Next::GetTask
+            }
+            Call::Rest | Call::Abandon => {
+                self.is_awaited = true;
+                Next::Rest
+            }
         }
-        Next::GetTask
     }
 }
 
@@ -130,7 +141,7 @@ impl<J: Job> Core<J> {
             }
         });
         if let Some((worker, watch)) = called {
-            worker.mailbox.send(Call::Look(Some(watch)));
+            worker.mailbox.send(Call::Look(watch));
         }
     }
 

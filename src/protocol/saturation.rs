@@ -1,6 +1,6 @@
 //! What the policies do when there is no place for a task.
 
-use super::admission::{NoPlace, Place};
+use super::admission::{Attempt, Place};
 use super::{Call, Core, Main, Phase};
 use crate::error::{Reason, Refusal};
 use crate::memory::Shared;
@@ -9,118 +9,147 @@ use crate::settings::Policy;
 use crate::sync::Acquire;
 use crate::task::{Context, Job};
 
+/// A task's fate, for `carry_out`.
 #[must_use]
-pub enum Admission<'a, J: Job> {
+pub struct Admission<'a, J: Job>(
+    Fate<'a, J>,
+    #[expect(dead_code, reason = "dropped last")] Attempt,
+);
+
+enum Fate<'a, J: Job> {
     Fill(Place<'a, J>),
     RunHere,
     Discard,
 }
 
 impl<J: Job> Core<J> {
-    /// Decides the fate of `job`, for which `claim` found no slot.
-    pub fn admit<'a>(this: &'a Shared<Self>, job: &J) -> Result<Admission<'a, J>, Refusal> {
-        let admission = Self::apply_policy(this, job);
-        match admission {
-            Ok(Admission::Fill(_)) => {}
-            Ok(Admission::RunHere) => this.tally.ran_by_caller.add(1),
-            Ok(Admission::Discard) => this.tally.discarded.add(1),
+    /// Decides the fate of `job`, for which `claim` found no slot. `policy` overrides the pool's.
+    pub fn admit<'a>(
+        this: &'a Shared<Self>,
+        job: &J,
+        policy: Option<&Policy<J>>,
+    ) -> Result<Admission<'a, J>, Refusal> {
+        let mut attempt = Attempt::default();
+        let fate = Self::apply_policy(this, job, policy, &mut attempt);
+        match fate {
+            Ok(Fate::Fill(_)) => {}
+            Ok(Fate::RunHere) => this.tally.ran_by_caller.add(1),
+            Ok(Fate::Discard) => this.tally.discarded.add(1),
             Err(_) => this.count_rejection(),
         }
-        admission
-    }
-
-    pub fn count_rejection(&self) {
-        self.tally.rejected.add(1);
-    }
-
-    fn apply_policy<'a>(this: &'a Shared<Self>, job: &J) -> Result<Admission<'a, J>, Refusal> {
-        loop {
-            let (mut policy, refusal) = match Self::find_place(this) {
-                Ok(place) => return Ok(Admission::Fill(place)),
-                Err(NoPlace::Refused(refusal)) => return Err(refusal),
-                Err(NoPlace::Saturated(policy, refusal)) => (policy, refusal),
-            };
-            while let Policy::Custom(decide) = policy {
-                policy = decide(job);
-            }
-            let deadline = match policy {
-                Policy::CallerRuns => return Ok(Admission::RunHere),
-                Policy::Discard => return Ok(Admission::Discard),
-                Policy::DiscardOldest if this.fixed.capacity != Some(0) => {
-                    this.discard_oldest();
-                    continue;
-                }
-                Policy::Block => Deadline::NEVER,
-                Policy::BlockFor(wait) => Deadline::after(this.platform(), wait),
-                _ => return Err(refusal),
-            };
-            return Self::block(this, deadline).map(Admission::Fill);
-        }
+        Ok(Admission(fate?, attempt))
     }
 
     #[inline(never)]
     pub fn carry_out(&self, admission: Admission<'_, J>, mut job: J) {
         // A task that its submitter runs sees `shutdown_now` like any other (G7).
         let is_stopping = || self.callers_interrupted.load(Acquire) != 0;
-        match admission {
-            Admission::Fill(Place::Slot(claim)) => self.fill_slot(claim, job),
-            Admission::Fill(Place::Worker(worker)) => worker.mailbox.send(Call::Run(job)),
-            Admission::RunHere => job.run(&Context::new(&self.host, &is_stopping)),
-            Admission::Discard => drop(job),
+        match admission.0 {
+            Fate::Fill(Place::Slot(claim)) => self.fill_slot(claim, job),
+            Fate::Fill(Place::Worker(worker)) => worker.mailbox.send(Call::Run(job)),
+            Fate::RunHere => job.run(&Context::new(&self.host, &is_stopping)),
+            Fate::Discard => drop(job),
+        }
+    }
+
+    pub fn count_rejection(&self) {
+        self.tally.rejected.add(1);
+    }
+
+    fn apply_policy<'a>(
+        this: &'a Shared<Self>,
+        job: &J,
+        policy: Option<&Policy<J>>,
+        attempt: &mut Attempt,
+    ) -> Result<Fate<'a, J>, Refusal> {
+        loop {
+            if let Some(place) = Self::find_place(this, attempt)? {
+                return Ok(Fate::Fill(place));
+            }
+            let mut policy = policy.cloned().unwrap_or_else(|| this.settings().policy);
+            while let Policy::Custom(decide) = policy {
+                policy = decide(job);
+            }
+            let deadline = match policy {
+                Policy::CallerRuns => return Ok(Fate::RunHere),
+                Policy::Discard => return Ok(Fate::Discard),
+                Policy::DiscardOldest if this.fixed.capacity != Some(0) => {
+                    this.discard_oldest();
+                    continue;
+                }
+                Policy::Block => Deadline::NEVER,
+                Policy::BlockFor(wait) => Deadline::after(this.platform(), wait),
+                _ => return Err(attempt.failure.take().unwrap_or(Reason::Full.into())),
+            };
+            return Self::block(this, deadline, attempt).map(Fate::Fill);
         }
     }
 
     fn discard_oldest(&self) {
-        if let Some(oldest) = self.queue.pop() {
+        if let Some(oldest) = self.queue.evict() {
             self.tally.count_removal(&oldest, &self.tally.evicted);
             self.try_terminate();
             self.host.contain(|| drop(oldest));
         }
     }
 
-    fn block(this: &Shared<Self>, deadline: Deadline) -> Result<Place<'_, J>, Refusal> {
+    fn block<'a>(
+        this: &'a Shared<Self>,
+        deadline: Deadline,
+        attempt: &mut Attempt,
+    ) -> Result<Place<'a, J>, Refusal> {
         if this.fixed.spin > 0 && this.fixed.capacity != Some(0) {
             stand_back();
             if let Some(claim) = spin(this.platform(), this.fixed.spin, || this.claim()) {
                 return Ok(Place::Slot(claim));
             }
         }
-        let me = this.platform().thread_id();
-        let mut is_worker = this.main.with(|main| {
+        // The task of an interrupt callback waits for it, and so does that task's worker.
+        let (me, is_in_callback) = (this.platform().thread_id(), this.host.is_in_callback());
+        this.main.with(|main| {
+            attempt.holds_up_worker = is_in_callback || main.phase_of(me) == Some(&Phase::Live);
             if main.is_in_factory(me) {
                 return Err(Reason::WouldDeadlock);
             }
-            let is_worker = main.phase_of(me) == Some(&Phase::Live);
-            main.blocked_workers = main.blocked_workers.wrapping_add(is_worker.into());
-            Ok(is_worker)
+            main.blocked_workers =
+                main.blocked_workers.wrapping_add(attempt.holds_up_worker.into());
+            Ok(())
         })?;
         let outcome = this.queue.room.wait(deadline, || {
             loop {
-                match Self::find_place(this) {
-                    Ok(place) => return Some(Ok(place)),
-                    Err(NoPlace::Refused(refusal)) => return Some(Err(refusal)),
-                    Err(NoPlace::Saturated(..)) => {}
+                if let Some(outcome) = Self::find_place(this, attempt).transpose() {
+                    return Some(outcome);
                 }
                 if this.queue.request_room() && !this.clear_cancelled(true) {
-                    // In one step, so that of two such workers only one is refused.
-                    let is_last =
-                        |main: &mut Main<J>| main.blocked_workers >= main.live && main.unblock();
-                    let would_deadlock = is_worker && this.main.with(is_last);
-                    is_worker &= !would_deadlock;
-                    return would_deadlock.then(|| Err(Reason::WouldDeadlock.into()));
+                    let is_stuck =
+                        attempt.holds_up_worker && this.main.with(|it| it.is_stuck(attempt));
+                    return is_stuck.then(|| Err(Reason::WouldDeadlock.into()));
                 }
             }
         });
-        if is_worker {
-            this.main.with(Main::unblock);
+        if attempt.holds_up_worker {
+            this.main.with(|main| main.unblock(attempt));
         }
         outcome.unwrap_or(Err(Reason::TimedOut.into()))
     }
 }
 
 impl<J> Main<J> {
-    fn unblock(&mut self) -> bool {
-        self.blocked_workers = self.blocked_workers.wrapping_sub(1);
-        true
+    pub(super) fn unblock(&mut self, attempt: &mut Attempt) {
+        let was_counted = core::mem::take(&mut attempt.holds_up_worker);
+        self.blocked_workers = self.blocked_workers.wrapping_sub(was_counted.into());
+    }
+
+    /// Whether no other worker could make room. It then stops counting as blocked in the same step,
+    /// so that of two such workers only one is refused.
+    fn is_stuck(&mut self, attempt: &mut Attempt) -> bool {
+        let is_stuck = self.blocked_workers >= self.live;
+        if is_stuck {
+            self.unblock(attempt);
+        } else {
+            // A worker that is in a joiner's waker may have the watch, so it cannot rely on that.
+            self.interrupt_idle_workers();
+        }
+        is_stuck
     }
 }

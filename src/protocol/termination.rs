@@ -15,30 +15,31 @@ impl<J: Job> Core<J> {
     /// `target` is SHUTDOWN or STOP. The state changes first, so that a submitter who meets the guard
     /// learns why; under the lock, so that whoever holds it next finds both.
     pub fn shut_down(&self, target: RunState) {
-        self.main.with(|main| {
+        let is_first = self.main.with(|main| {
+            let is_first = self.ctl.load().is_running();
             self.ctl.advance_run_state(target);
             self.update_guard(main);
+            if is_first {
+                main.holds = main.holds.wrapping_add(1);
+                main.hook_thread = Some(self.platform().thread_id());
+            }
             if target == RunState::Stop {
                 main.interrupt_workers();
                 self.callers_interrupted.store(1, Release);
             }
             self.queue.room.wake_all();
             self.changes.wake_all();
+            is_first
         });
-        self.try_terminate();
         if target == RunState::Stop {
             self.host.ring();
         }
-    }
-
-    /// For the caller of `shutdown_now`. Termination does not wait for this.
-    pub fn hand_back(&self) -> Option<J> {
-        loop {
-            let job = self.queue.pop()?;
-            if self.tally.count_removal(&job, &self.tally.handed_back) {
-                return Some(job);
-            }
+        if is_first {
+            self.announce("pool shut down", &self.fixed.hooks.on_shutdown);
+            self.main
+                .with(|main| (main.holds, main.hook_thread) = (main.holds.wrapping_sub(1), None));
         }
+        self.try_terminate();
     }
 
     /// Called after anything that may let the pool end (G10).
@@ -59,21 +60,22 @@ impl<J: Job> Core<J> {
         let is_tidier = self.main.with(|main| {
             let won = main.holds == 0 && self.ctl.tidy(seen);
             if won {
-                main.tidier = Some(self.platform().thread_id());
+                main.hook_thread = Some(self.platform().thread_id());
             }
             won
         });
         if is_tidier {
-            self.call_hook(&self.fixed.hooks.on_terminated);
+            self.announce("pool terminated", &self.fixed.hooks.on_terminated);
             self.main.with(|main| {
-                main.tidier = None;
+                main.hook_thread = None;
                 self.ctl.advance_run_state(RunState::Terminated);
                 self.changes.wake_all();
             });
         }
     }
 
-    pub(super) fn call_hook(&self, hook: &Option<Hook>) {
+    pub(super) fn announce(&self, event: &'static str, hook: &Option<Hook>) {
+        crate::trace::event(&self.host, &self.fixed.thread_name, event);
         if let Some(hook) = hook {
             self.host.contain(hook);
         }
@@ -83,7 +85,7 @@ impl<J: Job> Core<J> {
     pub fn is_inside(&self) -> bool {
         let me = self.platform().thread_id();
         self.main.with(|main| {
-            main.phase_of(me).is_some() || main.is_in_factory(me) || main.tidier == Some(me)
+            main.phase_of(me).is_some() || main.is_in_factory(me) || main.hook_thread == Some(me)
         }) || self.host.is_in_callback()
     }
 

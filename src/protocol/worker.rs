@@ -15,12 +15,15 @@ pub(super) struct Shift<'a, J: Job> {
     pub watch: Option<Watch>,
     /// When it first rested after its last task. A wake-up that brings no task does not reset this.
     pub idle_since: Option<Duration>,
+    /// It has no first task, and `prestart` may be waiting for it to rest.
+    pub is_awaited: bool,
     locked: bool,
 }
 
 pub(super) enum Next<J> {
     Run(J),
     GetTask,
+    Rest,
     /// Its place in `ctl` has been given up.
     Leave,
 }
@@ -28,23 +31,25 @@ pub(super) enum Next<J> {
 pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
     worker.thread_id.set(core.platform().thread_id().get());
     worker.mailbox.open(core.platform().waker());
-    let mut shift = Shift { core, worker, watch: None, idle_since: None, locked: true };
+    let mut shift =
+        Shift { core, worker, watch: None, idle_since: None, is_awaited: false, locked: true };
     let mut next = match shift.await_call() {
         Call::Abandon => return,
         call => shift.answer(call),
     };
-    core.call_hook(&core.fixed.hooks.on_worker_start);
+    core.announce("worker started", &core.fixed.hooks.on_worker_start);
     let is_stopping = || worker.lock.is_interrupted();
     let cx = Context::new(&core.host, &is_stopping);
     loop {
         next = match next {
             Next::Run(job) => shift.run_task(job, &cx),
             Next::GetTask => shift.get_task(&cx),
+            Next::Rest => shift.rest(None),
             Next::Leave => break,
         };
     }
     shift.release_watch();
-    core.call_hook(&core.fixed.hooks.on_worker_stop);
+    core.announce("worker stopped", &core.fixed.hooks.on_worker_stop);
     core.process_worker_exit(worker);
 }
 

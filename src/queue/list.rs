@@ -108,15 +108,16 @@ pub struct List<J> {
     writing: CachePadded<Current<J>>,
     reading: CachePadded<Current<J>>,
     directory: Mutex<Directory<J>>,
+    platform: &'static dyn Platform,
 }
 
 impl<J: Job> List<J> {
     /// `start` must be the start of a block.
-    pub fn new(start: Position, platform: &dyn Platform) -> Self {
+    pub fn new(start: Position, platform: &'static dyn Platform) -> Self {
         let directory =
             Directory { first: start, blocks: VecDeque::new(), spares: [const { None }; SPARES] };
         let (writing, reading) = (Current::new(start), Current::new(start));
-        Self { writing, reading, directory: Mutex::new(platform, directory) }
+        Self { writing, reading, directory: Mutex::new(platform, directory), platform }
     }
 
     /// Makes sure that `position` has a block, and returns where the blocks end.
@@ -133,29 +134,31 @@ impl<J: Job> List<J> {
         }
     }
 
-    /// # Safety
-    /// The caller must have claimed `position`, and use the slot only until it is done with that.
-    #[inline]
-    unsafe fn slot(&self, side: &Current<J>, position: Position) -> &Slot<J> {
+    /// The slot of a claimed position. It lives until that position has been read.
+    #[inline(always)]
+    fn slot(&self, side: &Current<J>, position: Position) -> *const Slot<J> {
         let start = position.floor(BLOCK);
-        // SAFETY: passed on.
-        let slots = side.get(start).unwrap_or_else(|| unsafe { self.look_up(side, start) });
-        // SAFETY: the block lives until this position has been read, and has `BLOCK` slots.
-        unsafe { &*slots.add(position.index(BLOCK)) }
+        side.get(start)
+            .unwrap_or_else(|| self.look_up(side, start))
+            .wrapping_add(position.index(BLOCK))
     }
 
-    /// # Safety
-    /// The caller must have claimed a position in the block.
     #[cold]
-    unsafe fn look_up(&self, side: &Current<J>, start: Position) -> *const Slot<J> {
-        self.directory.with(|directory| {
-            directory.free_read_blocks();
-            let block = directory.blocks.get(start.since(directory.first) / BLOCK);
-            // SAFETY: `extend` added the block before the position could be claimed.
-            let slots = unsafe { block.unwrap_unchecked() }.as_ptr();
-            side.advance(start, slots);
-            slots
-        })
+    fn look_up(&self, side: &Current<J>, start: Position) -> *const Slot<J> {
+        loop {
+            let found = self.directory.with(|directory| {
+                directory.free_read_blocks();
+                let slots = directory.blocks.get(start.since(directory.first) / BLOCK)?.as_ptr();
+                side.advance(start, slots);
+                Some(slots)
+            });
+            match found {
+                Some(slots) => return slots,
+                // Only if the claim came after the cursor had gone right round. That stays safe.
+                None if self.extend(start).is_err() => self.platform.nap(),
+                None => {}
+            }
+        }
     }
 
     /// # Safety
@@ -163,15 +166,17 @@ impl<J: Job> List<J> {
     #[inline(always)]
     pub unsafe fn write(&self, position: Position, job: J) {
         // SAFETY: passed on; a block is reused only after all its readers are done.
-        unsafe { self.slot(&self.writing, position).write(position, job) }
+        unsafe { Slot::write(self.slot(&self.writing, position), position, job) }
     }
 
     /// # Safety
     /// The caller must be the one consumer of `position`.
     #[inline(always)]
-    pub unsafe fn read(&self, position: Position, platform: &dyn Platform) -> J {
+    pub unsafe fn read(&self, position: Position) -> J {
         // SAFETY: passed on.
-        let job = unsafe { self.slot(&self.reading, position).read(position, position, platform) };
+        let job = unsafe {
+            Slot::read(self.slot(&self.reading, position), position, position, self.platform)
+        };
         // A reader that was overtaken kept the others from freeing blocks.
         if self.reading.start.load(Relaxed) != position.floor(BLOCK).with(0) {
             self.directory.with(Directory::free_read_blocks);

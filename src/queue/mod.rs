@@ -8,6 +8,7 @@
 //! Every change of a cursor is `AcqRel` and pairs with that cursor's other accesses. Jobs themselves
 //! are ordered by their slots.
 
+mod custom;
 mod list;
 mod mailbox;
 mod position;
@@ -15,16 +16,20 @@ mod ring;
 mod signals;
 mod slot;
 
+pub use custom::Container;
 pub use mailbox::Mailbox;
 pub use position::Position;
 pub use signals::Watch;
 
 use crate::memory::OutOfMemory;
 use crate::platform::{Line, Platform, stand_back};
-use crate::sync::{AcqRel, Acquire, AtomicUsize, Release};
-use crate::task::{Job, Ticket};
+use crate::sync::{AcqRel, Acquire, AtomicUsize, Relaxed, Release};
+use crate::task::{Host, Job, Ticket};
+use alloc::boxed::Box;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use crossbeam_utils::CachePadded;
+use custom::{Custom, Pick};
 use list::List;
 use ring::Ring;
 use signals::{BLOCKED, GUARDED, SLEEPERS, WATCHED};
@@ -46,18 +51,16 @@ impl Cursor {
         Position::of(self.word.load(Acquire))
     }
 
-    #[inline]
-    fn allows(&self, position: Position) -> bool {
-        position.is_before(Position::of(self.limit.load(Acquire)))
-    }
-
-    /// Returns whether the new limit allows `position`.
-    fn raise_limit(&self, position: Position, limit: Position) -> bool {
-        let allowed = position.is_before(limit);
-        if allowed {
-            self.limit.store(limit.with(0), Release);
+    /// Whether the cursor may pass `position`, by its limit or else by the one that `find` gives.
+    #[inline(always)]
+    fn allows(&self, position: Position, find: impl FnOnce() -> Position) -> bool {
+        let seen = self.limit.load(Acquire);
+        position.is_before(Position::of(seen)) || {
+            let limit = find();
+            // Not a store, or a thread that was long preempted could put back a limit from another lap.
+            let raise = || self.limit.compare_exchange(seen, limit.with(0), Release, Relaxed);
+            position.is_before(limit).then(raise).is_some()
         }
-        allowed
     }
 }
 
@@ -65,12 +68,14 @@ impl Cursor {
 enum Storage<J> {
     Ring(Ring<J>),
     List(List<J>),
+    Custom(Custom<J>),
 }
 
 pub struct JobQueue<J: Job> {
     tail: CachePadded<Cursor>,
     head: CachePadded<Cursor>,
     storage: Storage<J>,
+    capacity: Option<usize>,
     platform: &'static dyn Platform,
     /// Submitters that wait for a place.
     pub room: Arc<Line>,
@@ -102,6 +107,7 @@ impl<J: Job> Claim<'_, J> {
             match &self.queue.storage {
                 Storage::Ring(ring) => ring.write(self.position, job, self.queue.platform),
                 Storage::List(list) => list.write(self.position, job),
+                Storage::Custom(custom) => custom.write(job),
             }
         }
         self.watch
@@ -120,15 +126,33 @@ impl<J: Job> JobQueue<J> {
             Some(capacity) => Storage::Ring(Ring::new(capacity, start)?),
             None => Storage::List(List::new(start, platform)),
         };
+        Ok(Self::over(storage, capacity, start, platform, spin))
+    }
+
+    /// A guarded queue whose jobs the user's container keeps.
+    pub fn custom(
+        container: Box<dyn Container<J>>,
+        capacity: Option<usize>,
+        host: &Arc<Host>,
+        spin: u32,
+    ) -> Self {
+        let storage = Storage::Custom(Custom::new(container, host.clone()));
+        Self::over(storage, capacity, Position::ZERO, host.platform, spin)
+    }
+
+    fn over(
+        storage: Storage<J>,
+        capacity: Option<usize>,
+        start: Position,
+        platform: &'static dyn Platform,
+        spin: u32,
+    ) -> Self {
         let (tail, head) = (Cursor::new(start, GUARDED), Cursor::new(start, 0));
-        Ok(Self { tail, head, storage, platform, room: Arc::new(Line::new(platform, spin)) })
+        Self { tail, head, storage, capacity, platform, room: Arc::new(Line::new(platform, spin)) }
     }
 
     pub fn capacity(&self) -> Option<usize> {
-        match &self.storage {
-            Storage::Ring(ring) => Some(ring.capacity),
-            Storage::List(_) => None,
-        }
+        self.capacity
     }
 
     pub fn len(&self) -> usize {
@@ -164,9 +188,7 @@ impl<J: Job> JobQueue<J> {
             if tail & guard != 0 {
                 return Err(ClaimError::Guarded);
             }
-            if !self.tail.allows(position) {
-                self.make_room(position)?;
-            }
+            self.make_room(position)?;
             let must_wake = tail & (SLEEPERS | WATCHED) == SLEEPERS;
             let flags = Position::flags(tail) | if must_wake { WATCHED } else { 0 };
             let next = position.plus(1).with(flags);
@@ -177,34 +199,78 @@ impl<J: Job> JobQueue<J> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn make_room(&self, position: Position) -> Result<(), ClaimError> {
-        let limit = match &self.storage {
-            Storage::Ring(ring) => self.head.position().plus(ring.capacity),
-            Storage::List(list) => list.extend(position).map_err(|_| ClaimError::OutOfMemory)?,
-        };
-        if self.tail.raise_limit(position, limit) { Ok(()) } else { Err(ClaimError::Full) }
+        match (self.tail.allows(position, || self.room_limit(position)), self.capacity) {
+            (true, _) => Ok(()),
+            (false, Some(_)) => Err(ClaimError::Full),
+            (false, None) => Err(ClaimError::OutOfMemory),
+        }
+    }
+
+    #[inline(never)]
+    fn room_limit(&self, position: Position) -> Position {
+        match &self.storage {
+            Storage::List(list) => list.extend(position).unwrap_or(position),
+            _ => self.head.position().plus(self.capacity.unwrap_or(Position::MAX_DISTANCE)),
+        }
     }
 
     /// Whether a producer has claimed `position`.
-    #[inline]
+    #[inline(always)]
     fn holds(&self, position: Position) -> bool {
-        self.head.allows(position) || self.head.raise_limit(position, self.tail.position())
+        self.head.allows(position, || self.tail.position())
     }
 
     /// Takes the oldest job, and waits for it if its slot is claimed but not yet filled.
     #[inline(always)]
     pub fn pop(&self) -> Option<J> {
+        self.take(Pick::Next)
+    }
+
+    /// As `pop`, for a job that is to be discarded.
+    pub fn evict(&self) -> Option<J> {
+        self.take(Pick::Victim)
+    }
+
+    #[inline(always)]
+    fn take(&self, pick: Pick) -> Option<J> {
         loop {
             let head = self.head.word.load(Acquire);
             if !self.holds(Position::of(head)) {
                 return None;
             }
-            if self.advance(head) {
-                // SAFETY: just claimed.
-                return Some(unsafe { self.read(Position::of(head)) });
+            if !self.advance(head, 1) {
+                stand_back();
+            // SAFETY: just claimed.
+            } else if let job @ Some(_) = unsafe { self.read(Position::of(head), pick) } {
+                return job;
             }
-            stand_back();
+        }
+    }
+
+    /// Takes every job in one step, and makes sure of room to put them back while the queue stays
+    /// guarded. Takes none if memory runs out, or from the user's container, whose order is its own.
+    pub fn take_all(&self) -> Vec<J> {
+        let (mut jobs, tail) = (Vec::new(), self.tail.position());
+        loop {
+            let head = self.head.word.load(Acquire);
+            let (first, count) = (Position::of(head), tail.since(Position::of(head)));
+            let has_room = match &self.storage {
+                Storage::Ring(_) => true,
+                Storage::List(_) => (0..count).all(|n| self.make_room(tail.plus(n)).is_ok()),
+                Storage::Custom(_) => false,
+            };
+            if !has_room || jobs.try_reserve(count).is_err() {
+                return jobs;
+            }
+            if self.advance(head, count) {
+                // SAFETY: just claimed.
+                jobs.extend(
+                    (0..count).filter_map(|n| unsafe { self.read(first.plus(n), Pick::Next) }),
+                );
+                return jobs;
+            }
         }
     }
 
@@ -222,17 +288,17 @@ impl<J: Job> JobQueue<J> {
             if !self.holds(position) || !ring.peek(position, self.platform, is_cancelled) {
                 return None;
             }
-            if self.advance(head) {
+            if self.advance(head, 1) {
                 // SAFETY: just claimed.
-                return Some(unsafe { self.read(position) });
+                return unsafe { self.read(position, Pick::Next) };
             }
         }
     }
 
-    /// Claims the position of `head`, which a producer must have claimed.
+    /// Claims `count` positions from `head` on, which producers must have claimed.
     #[inline]
-    fn advance(&self, head: usize) -> bool {
-        let next = Position::of(head).plus(1).with(0);
+    fn advance(&self, head: usize, count: usize) -> bool {
+        let next = Position::of(head).plus(count).with(0);
         let claimed = self.head.word.compare_exchange(head, next, AcqRel, Acquire).is_ok();
         if claimed && head & BLOCKED != 0 {
             self.room.wake_first();
@@ -240,15 +306,18 @@ impl<J: Job> JobQueue<J> {
         claimed
     }
 
+    /// `None` only if the user's container has lost a job.
+    ///
     /// # Safety
     /// The caller must have claimed `position` by `advance`.
     #[inline(always)]
-    unsafe fn read(&self, position: Position) -> J {
+    unsafe fn read(&self, position: Position, pick: Pick) -> Option<J> {
         // SAFETY: passed on.
         unsafe {
             match &self.storage {
-                Storage::Ring(ring) => ring.read(position, self.platform),
-                Storage::List(list) => list.read(position, self.platform),
+                Storage::Ring(ring) => Some(ring.read(position, self.platform)),
+                Storage::List(list) => Some(list.read(position)),
+                Storage::Custom(custom) => custom.read(pick),
             }
         }
     }

@@ -10,6 +10,8 @@ pub struct Position(usize);
 
 impl Position {
     pub const ZERO: Self = Self(0);
+    /// Safely short of half the range.
+    pub const MAX_DISTANCE: usize = usize::MAX >> (FLAG_BITS + 2);
 
     #[inline]
     pub fn of(word: usize) -> Self {

@@ -10,7 +10,6 @@ use alloc::vec::Vec;
 pub struct Ring<J> {
     /// A power of two of them, so that positions map to the same slots when they wrap.
     slots: Vec<Slot<J>>,
-    pub capacity: usize,
 }
 
 impl<J: Job> Ring<J> {
@@ -20,7 +19,7 @@ impl<J: Job> Ring<J> {
             let lap = if index < start.index(length) { length } else { 0 };
             start.floor(length).plus(lap).plus(index)
         };
-        Ok(Self { slots: try_collect((0..length).map(first_use).map(Slot::new))?, capacity })
+        Ok(Self { slots: try_collect((0..length).map(first_use).map(Slot::new))? })
     }
 
     #[inline]
@@ -38,7 +37,7 @@ impl<J: Job> Ring<J> {
             stall_until(platform, || slot.is_vacant_for(position));
         }
         // SAFETY: the previous lap's reader is done.
-        unsafe { slot.write(position, job) }
+        unsafe { Slot::write(slot, position, job) }
     }
 
     /// # Safety
@@ -46,7 +45,9 @@ impl<J: Job> Ring<J> {
     #[inline(always)]
     pub unsafe fn read(&self, position: Position, platform: &dyn Platform) -> J {
         // SAFETY: passed on.
-        unsafe { self.slot(position).read(position, position.plus(self.slots.len()), platform) }
+        unsafe {
+            Slot::read(self.slot(position), position, position.plus(self.slots.len()), platform)
+        }
     }
 
     pub fn peek(

@@ -39,33 +39,45 @@ impl<J: Job> Slot<J> {
         self.stamp.load(Acquire) == position.with(VACANT)
     }
 
+    /// This and `read` take a pointer, since the slot may be freed before they return.
+    ///
     /// # Safety
-    /// The caller must be the one producer of `position`, and the slot's last reader be done.
+    /// The caller must be the one producer of `position`, the slot be that position's, and its last
+    /// reader be done.
     #[inline(always)]
-    pub unsafe fn write(&self, position: Position, job: J) {
+    pub unsafe fn write(slot: *const Self, position: Position, job: J) {
+        // SAFETY: the slot lives until this position has been read.
+        let slot = unsafe { &*slot };
         let stage = if ticket_of(&job).is_some() { PEEKABLE } else { FILLED };
         // SAFETY: nobody else touches the job until the stamp says so.
-        self.job.with_mut(|place| unsafe { place.write(MaybeUninit::new(job)) });
-        self.stamp.store(position.with(stage), Release);
+        slot.job.with_mut(|place| unsafe { place.write(MaybeUninit::new(job)) });
+        slot.stamp.store(position.with(stage), Release);
     }
 
     /// Waits for the job, takes it, and leaves the slot vacant for `next`.
     ///
     /// # Safety
-    /// The caller must be the one consumer of `position`.
+    /// The caller must be the one consumer of `position`, and the slot be that position's.
     #[inline(always)]
-    pub unsafe fn read(&self, position: Position, next: Position, platform: &dyn Platform) -> J {
+    pub unsafe fn read(
+        slot: *const Self,
+        position: Position,
+        next: Position,
+        platform: &dyn Platform,
+    ) -> J {
+        // SAFETY: the slot lives until the store below.
+        let slot = unsafe { &*slot };
         let is_mine = || {
-            let stamp = self.stamp.load(Acquire);
+            let stamp = slot.stamp.load(Acquire);
             stamp == position.with(FILLED)
-                || (stamp == position.with(PEEKABLE) && self.hold(position))
+                || (stamp == position.with(PEEKABLE) && slot.hold(position))
         };
         if !is_mine() {
             stall_until(platform, is_mine);
         }
         // SAFETY: the job is written, and no `peek` can have it.
-        let job = self.job.with_mut(|place| unsafe { (*place).assume_init_read() });
-        self.stamp.store(next.with(VACANT), Release);
+        let job = slot.job.with_mut(|place| unsafe { (*place).assume_init_read() });
+        slot.stamp.store(next.with(VACANT), Release);
         job
     }
 

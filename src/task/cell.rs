@@ -116,7 +116,7 @@ impl<F: Send + 'static, C: Call<F, T>, T: Send + 'static> Prepared<F, C, T> {
             self.0.split::<TaskCell<dyn Work>, TaskCell<dyn Outcome<T>>>(|cell| cell, |cell| cell)
         };
         let ticket = Ticket(ManuallyDrop::new(work), PhantomData);
-        (Task(Repr::WithHandle(Some(ticket))), Receipt(outcome))
+        (Task(Repr::WithHandle(Some(ticket))), Receipt(Remote(outcome)))
     }
 }
 
@@ -156,6 +156,10 @@ impl Ticket {
             let panic = cx.host.catch(|| claimed.call(cx));
             claimed.settle(panic, cx).publish().wake(cx.host);
         }
+    }
+
+    pub fn is_for(&self, state: &State) -> bool {
+        core::ptr::eq(&self.0.state, state)
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -231,23 +235,43 @@ impl Published {
     }
 }
 
+/// No right to the stage, only the means to cancel and interrupt.
+pub struct Remote<T>(Shared<TaskCell<dyn Outcome<T>>>);
+
+impl<T> Remote<T> {
+    pub fn cancel(&self) -> bool {
+        cancel(&self.0)
+    }
+
+    pub fn interrupt(&self) -> bool {
+        self.cancel() || self.0.state.interrupt()
+    }
+}
+
+impl<T> Clone for Remote<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 /// The right to the outcome, once there is one.
-pub struct Receipt<T>(Shared<TaskCell<dyn Outcome<T>>>);
+pub struct Receipt<T>(Remote<T>);
 
 impl<T> Receipt<T> {
     #[inline]
     pub fn state(&self) -> &State {
-        &self.0.state
+        &self.0.0.state
     }
 
-    pub fn cancel(&self) -> bool {
-        cancel(&self.0)
+    #[inline]
+    pub fn remote(&self) -> &Remote<T> {
+        &self.0
     }
 
     #[inline]
     pub fn try_take(&mut self) -> Option<Result<T, JoinError>> {
         // SAFETY: published comes after settled, and this is the handle.
-        self.state().is_published().then(|| unsafe { self.0.body.take() })
+        self.state().is_published().then(|| unsafe { self.0.0.body.take() })
     }
 
     /// Has `waker` woken on publication, unless that has happened.
@@ -262,7 +286,7 @@ impl<T> Drop for Receipt<T> {
     fn drop(&mut self) {
         if self.state().detach() {
             // SAFETY: the task settled while this handle existed.
-            unsafe { self.0.body.reset(None) };
+            unsafe { self.0.0.body.reset(None) };
         }
     }
 }

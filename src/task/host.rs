@@ -91,11 +91,23 @@ impl Listener {
 /// Keeps `listen` from returning or unwinding while the callback runs.
 struct Disarm<'a>(&'a Listener, &'static dyn Platform);
 
+impl Disarm<'_> {
+    fn try_disarm(&self) -> bool {
+        // Pairs with the store in `fire`.
+        self.0.state.compare_exchange(ARMED, OFF, Relaxed, Acquire) != Err(FIRING)
+    }
+
+    /// `extern "C"` aborts if the platform unwinds, which would free the callback under its caller.
+    extern "C" fn await_callback(&self) {
+        Deadline::NEVER.wait(self.1, 0, || self.try_disarm().then_some(()));
+    }
+}
+
 impl Drop for Disarm<'_> {
     fn drop(&mut self) {
-        // Pairs with the store in `fire`.
-        let disarm = || self.0.state.compare_exchange(ARMED, OFF, Relaxed, Acquire);
-        Deadline::NEVER.wait(self.1, 0, || (disarm() != Err(FIRING)).then_some(()));
+        if !self.try_disarm() {
+            self.await_callback();
+        }
     }
 }
 

@@ -10,7 +10,7 @@ mod state;
 
 pub(crate) use cell::{Call, Completion, Prepared, Ticket};
 pub use context::{Context, Interrupted};
-pub use handle::{Handle, JoinError};
+pub use handle::{Canceller, Handle, JoinError, TaskState};
 pub(crate) use host::{Host, PanicHook};
 pub(crate) use inline::Storable;
 pub use panic::Panic;

@@ -3,6 +3,7 @@
 //! The word only gains bits, apart from those that say that a waker is stored. Every change is
 //! `AcqRel` and pairs with the others, so each step sees all that came before it.
 
+use super::TaskState;
 use crate::sync::{AcqRel, Acquire, AtomicU32, UnsafeCell};
 use core::task::Waker;
 
@@ -33,7 +34,12 @@ impl<const STORED: u32, const EVENT: u32> WakerSlot<STORED, EVENT> {
         let waker = Some(waker.clone());
         // SAFETY: `STORED` is clear, so the event leaves the slot alone.
         let _replaced = self.0.with_mut(|slot| unsafe { slot.replace(waker) });
-        word.fetch_or(STORED, AcqRel) & EVENT == 0
+        let is_stored = word.fetch_or(STORED, AcqRel) & EVENT == 0;
+        if !is_stored {
+            // SAFETY: the event found `STORED` clear. Left here, the waker would drop on a worker.
+            let _unused = self.0.with_mut(|slot| unsafe { slot.replace(None) });
+        }
+        is_stored
     }
 
     /// # Safety
@@ -78,6 +84,15 @@ impl State {
 
     pub fn is_cancelled(&self) -> bool {
         self.has(CANCELLED)
+    }
+
+    pub fn progress(&self) -> TaskState {
+        match self.word.load(Acquire) {
+            word if word & CANCELLED != 0 => TaskState::Cancelled,
+            word if word & PUBLISHED != 0 => TaskState::Finished,
+            word if word & CLAIMED != 0 => TaskState::Running,
+            _ => TaskState::Queued,
+        }
     }
 
     pub fn is_interrupted(&self) -> bool {
