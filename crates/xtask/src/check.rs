@@ -1,6 +1,6 @@
 //! Every check, cheapest first. It stops at the first that fails.
 
-use crate::{bench, examples, jar, package, tla, tools};
+use crate::{bench, examples, jar, jdk, package, tla, tools};
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::time::Instant;
@@ -8,12 +8,13 @@ use xshell::{Cmd, Shell, cmd};
 
 pub fn run(sh: &Shell, target: &Path) -> Result<()> {
     // Better to learn of a missing tool now than after the long steps.
-    for tool in [tools::RUSTFMT, tools::CLIPPY, tools::SHA256SUM, tools::JAVA] {
+    for tool in [tools::RUSTFMT, tools::CLIPPY, tools::SHA256SUM, tools::JAVA, tools::JDK] {
         tool.require(sh)?;
     }
     jar::find(sh, target)?;
 
-    let cargo = |args: &str| cmd!(sh, "cargo").args(args.split(' '));
+    let cargo = |args: &str| cmd!(sh, "cargo").args(args.split_whitespace());
+    let clippy = |args| cargo(&format!("clippy {args} -- -D warnings"));
     // Changing RUSTFLAGS rebuilds everything, so loom's builds are kept apart.
     let loom = |args| {
         cargo(args).env("RUSTFLAGS", "--cfg loom").env("CARGO_TARGET_DIR", target.join("loom"))
@@ -21,15 +22,18 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
     let run = |command: Cmd| Ok(command.run()?);
     let steps: &[(&str, &dyn Fn() -> Result<()>)] = &[
         ("format", &|| run(cargo("fmt --all --check"))),
-        ("check", &|| run(cargo("check"))),
-        ("check without std", &|| run(cargo("check --no-default-features"))),
-        ("clippy", &|| run(cargo("clippy --workspace --all-targets -- -D warnings"))),
+        ("default build", &|| run(clippy(""))),
+        ("without std", &|| run(clippy("--no-default-features"))),
+        ("tracing without std", &|| run(clippy("--no-default-features --features tracing"))),
+        ("clippy", &|| run(clippy("--workspace --all-targets --all-features"))),
         ("clippy under loom", &|| run(loom("clippy --all-targets -- -D warnings"))),
-        ("docs", &|| run(cargo("doc --no-deps").env("RUSTDOCFLAGS", "-D warnings"))),
-        ("tests", &|| run(cargo("test"))),
+        ("docs", &|| run(cargo("doc --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))),
+        // Features only add, so these are built once. Every later step runs the default build.
+        ("tests", &|| run(cargo("test --all-features"))),
+        ("doctests", &|| run(cargo("test --doc --all-features"))),
         ("tests of the tools", &|| run(cargo("test --workspace --exclude tidypool"))),
-        ("doctests", &|| run(cargo("test --doc"))),
         ("examples", &|| examples::run(sh)),
+        ("against Java", &|| jdk::run(sh, target, "100", "0")),
         ("bench smoke run", &|| bench(sh, &["--smoke"])),
         ("package", &|| package::run(sh)),
         ("loom", &|| run(loom("test"))),

@@ -3,6 +3,7 @@
 mod check;
 mod examples;
 mod jar;
+mod jdk;
 mod package;
 mod tla;
 mod tlc;
@@ -17,11 +18,12 @@ use xshell::{Shell, cmd};
 const USAGE: &str = "\
 usage: cargo xtask <command>
 
-  check          run every check, cheapest first
-  tla [filter]   run TLC on the configurations in tla/configs whose names contain the filter
-  examples       run the examples
-  package        use the packaged crate, and the git repository, from a crate elsewhere
-  bench [args]   run the benchmarks; --smoke makes it quick";
+  check               run every check, cheapest first
+  tla [filter]        run TLC on the configurations in tla/configs whose names contain the filter
+  jdk [COUNT] [SEED]  compare with Java's pool on COUNT scripts (1000), from SEED (0) up
+  examples            run the examples
+  package             use the packaged crate, and the git repository, from a crate elsewhere
+  bench [args]        run the benchmarks; --smoke makes it quick";
 
 fn main() -> ExitCode {
     // Returning the error would bury it under a backtrace wherever RUST_BACKTRACE is set.
@@ -45,6 +47,9 @@ fn run() -> Result<()> {
         ["check"] => check::run(sh, target),
         ["tla"] => tla::run(sh, target, None),
         ["tla", filter] => tla::run(sh, target, Some(filter)),
+        ["jdk"] => jdk::run(sh, target, "1000", "0"),
+        ["jdk", count] => jdk::run(sh, target, count, "0"),
+        ["jdk", count, seed] => jdk::run(sh, target, count, seed),
         ["examples"] => examples::run(sh),
         ["package"] => package::run(sh),
         ["bench", ref args @ ..] => bench(sh, args),

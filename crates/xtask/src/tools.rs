@@ -15,6 +15,10 @@ pub const JAVA: Tool = Tool {
     probe: ("java", &["-version"]),
     cure: "install a Java runtime for TLC (Debian: apt-get install default-jre-headless)",
 };
+pub const JDK: Tool = Tool {
+    probe: ("javac", &["--release", "17", "-version"]),
+    cure: "install a JDK, 17 or later (Debian: apt-get install default-jdk-headless)",
+};
 pub const PIP: Tool = Tool {
     probe: ("python3", &["-m", "pip", "--version"]),
     cure: "install pip, which fetches TLC (Debian: apt-get install python3-pip), or set \
