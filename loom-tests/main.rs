@@ -18,6 +18,7 @@ mod worker_lock;
 // The whole pool.
 mod admission;
 mod interruption;
+mod removal;
 mod saturation;
 mod termination;
 mod waking;

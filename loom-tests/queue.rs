@@ -1,10 +1,11 @@
 //! The queues and the flags in their cursors. Every model starts two positions before they wrap.
 
 use crate::harness::*;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use tidypool::parts::{ClaimError, JobQueue, Position, with_handle};
 use tidypool::platform::Loom;
-use tidypool::{Context, Job, Task};
+use tidypool::{Builder, Container, Context, Job, Queue, Task};
 
 /// Its number is plain data, so reading it checks that the push happened before the pop (G12).
 struct Numbered(Data, #[expect(dead_code, reason = "held for its drop")] Capture);
@@ -145,6 +146,32 @@ fn block_reuse_against_its_last_reader() {
         (2..5).for_each(|n| drop(push(&queue, n, &probes[n as usize])));
         assert_eq!(reader.join().unwrap(), Some(1));
         drain(&queue, &probes)
+    });
+}
+
+impl Container<Numbered> for VecDeque<Numbered> {
+    fn push(&mut self, job: Numbered) {
+        self.push_back(job);
+    }
+
+    fn pop(&mut self) -> Option<Numbered> {
+        self.pop_front()
+    }
+}
+
+/// G2, G5: the worker has claimed a job that is not yet in the container.
+#[test]
+fn pop_against_a_push_into_the_users_container() {
+    whole([()], || {
+        let builder = Builder::new().queue(Queue::bounded(2).stored_in(VecDeque::new()));
+        let (pool, probes) = (builder.build().unwrap(), probes::<2>());
+        assert!(unexplored(|| pool.prestart_core_worker()).unwrap());
+        for probe in &probes {
+            pool.execute_job(Numbered(Data::default(), probe.capture())).unwrap();
+        }
+        pool.wait_idle().unwrap();
+        assert_eq!(pool.stats().completed, 2);
+        probes.iter().for_each(|probe| probe.assert_ran(false));
     });
 }
 

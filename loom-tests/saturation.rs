@@ -1,8 +1,11 @@
 //! Submitters that find the pool full.
 
 use crate::harness::*;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Wake};
 use std::time::Duration;
-use tidypool::{Handle, Policy, Pool, Queue, Reason};
+use tidypool::{Handle, Policy, Pool, Queue, Reason, Spawner};
 
 /// One worker held at the gate, and a full queue of one task.
 fn full(policy: Policy, gate: &Gate, queued: &Probe) -> (Pool, Handle<()>) {
@@ -91,6 +94,47 @@ fn blocking_against_a_failing_start() {
         drop(pool);
         a.assert_ran(theirs);
         b.assert_ran(mine);
+    });
+}
+
+/// G5: the last reservation fails after this submitter's own start has, so nothing else would wake it.
+#[test]
+fn blocking_against_every_start_failing() {
+    whole_in_order([[Reason::SpawnFailed; 2]], || {
+        let builder = sized(0, 2).queue(Queue::handoff()).policy(Policy::Block);
+        let (pool, [a, b]) =
+            (builder.thread_factory(|_| Err("no thread".into())).build().unwrap(), probes());
+        let task = a.task();
+        let other = race(&pool.spawner(), |spawner| spawner.execute(task).unwrap_err().reason());
+        let reasons = [pool.execute(b.task()).unwrap_err().reason(), other.join().unwrap()];
+        [a, b].iter().for_each(|probe| probe.assert_ran(false));
+        reasons
+    });
+}
+
+/// G5, G14: the worker that runs the waker may hold the watch, while the other one sleeps.
+#[test]
+fn blocking_in_a_joiners_waker() {
+    struct Resubmit(Spawner, [Probe; 2], Gate);
+    impl Wake for Resubmit {
+        fn wake(self: Arc<Self>) {
+            self.1.iter().for_each(|probe| self.0.execute(probe.task()).unwrap());
+            self.2.open();
+        }
+    }
+    whole_in_order([()], || {
+        let (gate, woken, probes) = (Gate::default(), Gate::default(), probes());
+        let pool = asleep(sized(2, 2).queue(Queue::bounded(1)).policy(Policy::Block));
+        let mut handle = unexplored(|| pool.submit(gate.waiter()).unwrap());
+        let waker = Arc::new(Resubmit(pool.spawner(), probes.clone(), woken.clone())).into();
+        assert!(
+            unexplored(|| Pin::new(&mut handle).poll(&mut Context::from_waker(&waker)))
+                .is_pending()
+        );
+        gate.open();
+        woken.wait();
+        unexplored(|| drop(pool));
+        probes.iter().for_each(|probe| probe.assert_ran(true));
     });
 }
 

@@ -77,6 +77,24 @@ fn worker_stop_hook_against_shutdown() {
     });
 }
 
+/// G9, G10: the second caller must not end the pool while the first is in the shutdown hook.
+#[test]
+fn shutdown_hook_against_a_second_shutdown() {
+    whole([2], || {
+        let (data, [first, last]) = (Data::default(), probes());
+        let (written, capture) = (data.clone(), first.capture());
+        let builder = sized(1, 1).on_shutdown(move || (capture.run(), written.set(1)).1);
+        let pool = Arc::new(with_hook(builder, &last, &data).build().unwrap());
+        let closer = race(&pool, |pool| pool.shutdown());
+        pool.shutdown();
+        assert_ends(&pool);
+        closer.join().unwrap();
+        drop(pool);
+        [first, last].iter().for_each(|probe| probe.assert_ran(true));
+        data.get()
+    });
+}
+
 /// G3, G10, G14: whichever thread drops the pool, the queue is finished.
 #[test]
 fn task_against_owner_for_the_last_reference() {

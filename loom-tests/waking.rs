@@ -96,6 +96,34 @@ fn two_workers_expiring_at_once() {
     });
 }
 
+/// G16: the worker may fall asleep, with no timer, just as the setting changes.
+#[test]
+fn core_timeout_against_the_worker_falling_asleep() {
+    whole([0], || {
+        let (left, [probe]) = (Gate::default(), probes());
+        let hook = left.clone();
+        let builder = sized(1, 1).keep_alive(Duration::ZERO).on_worker_stop(move || hook.open());
+        let pool = builder.build().unwrap();
+        pool.execute(probe.task()).unwrap();
+        pool.set_core_timeout(true).unwrap();
+        left.wait();
+        probe.assert_ran(true);
+        pool.stats().pool_size
+    });
+}
+
+/// G4: a prestarted worker is ready, so the hand-off is never refused.
+#[test]
+fn hand_off_against_a_prestarted_worker() {
+    whole([()], || {
+        let (pool, [probe]) = (sized(1, 1).queue(Queue::handoff()).build().unwrap(), probes());
+        assert!(pool.prestart_core_worker().unwrap());
+        pool.execute(probe.task()).unwrap();
+        drop(pool);
+        probe.assert_ran(true);
+    });
+}
+
 /// G11, G12: a task that a task submits counts, and so does a result that is not yet published.
 #[test]
 fn wait_idle_against_a_task_that_submits() {

@@ -17,8 +17,9 @@ Move(t, from, to) == /\ fate[t] \in from
                      /\ fate' = [fate EXCEPT ![t] = to]
                      /\ UNCHANGED <<state, stopped>>
 
-(* G2: no step leaves "ran", "refused", "cancelled", "discarded" or        *)
-(* "returned". G3: only a submission that began in RUNNING is accepted.    *)
+(* G2: no step leaves "ran", "refused", "cancelled", "discarded",          *)
+(* "withdrawn" (by drain or remove) or "returned" (by shutdown_now).       *)
+(* G3: only a submission that began in RUNNING is accepted.                *)
 Offer(t)    == state = RUNNING /\ Move(t, {"new"}, "offered")
 Refuse(t)   == Move(t, {"new", "offered"}, "refused")
 Accept(t)   == state < TIDYING /\ Move(t, {"offered"}, "waiting")
@@ -26,6 +27,7 @@ Start(t)    == state < TIDYING /\ Move(t, {"waiting"}, "running")
 End(t)      == Move(t, {"running"}, "ran")
 Cancel(t)   == Move(t, {"waiting"}, "cancelled")
 Discard(t)  == Move(t, {"waiting"}, "discarded")
+Withdraw(t) == Move(t, {"waiting"}, "withdrawn")
 HandBack(t) == stopped /\ Move(t, {"waiting"}, "returned")
 
 (* G1: these are the only changes of state. G9: TIDYING, in which the      *)
@@ -42,7 +44,7 @@ Terminate == Enter({TIDYING}, TERMINATED)
 
 Next == \/ Shutdown \/ Stop \/ Tidy \/ Terminate
         \/ \E t \in Tasks : \/ Offer(t) \/ Refuse(t) \/ Accept(t) \/ Start(t) \/ End(t)
-                            \/ Cancel(t) \/ Discard(t) \/ HandBack(t)
+                            \/ Cancel(t) \/ Discard(t) \/ Withdraw(t) \/ HandBack(t)
 
 Safety == Init /\ [][Next]_vars
 

@@ -14,7 +14,8 @@ CONSTANTS Submitters,     \* numbers from 1 to 9
           Core, Max, Eager, CoreTimeout,
           Capacity,       \* 0 is hand-off; unbounded is one that the tasks cannot fill
           Policy,         \* "abort", "block" or "discard_oldest"
-          Calls,          \* which of "shutdown", "shutdown_now", "resize" may be called
+          Calls,          \* which calls may be made, once each: "shutdown", "shutdown_now",
+                          \*   "resize", "set_core_timeout", "prestart", "purge", "drain"
           NewCore, NewMax,\* the arguments of resize
           Timeouts,       \* whether keep-alive can pass
           Cancels,        \* whether a waiting task can be cancelled
@@ -22,10 +23,10 @@ CONSTANTS Submitters,     \* numbers from 1 to 9
           JavaAdmission   \* the fault of accepting on the strength of a reservation
 
 Tasks == {10 * s + n : s \in Submitters, n \in 1..TasksEach}
-Closer == 201  Stopper == 202  Resizer == 203
-Procs == Submitters \cup Threads \cup {Closer, Stopper, Resizer}
+Closer == 201  Stopper == 202  Resizer == 203  Remover == 204
+Procs == Submitters \cup Threads \cup {Closer, Stopper, Resizer, Remover}
 None == 0
-Look == 1  \* a call that brings no task
+Look == 1  Rest == 2  \* calls that bring no task
 
 VARIABLES state, count,         \* ctl
           lock,                 \* who holds the main lock across steps
@@ -59,8 +60,9 @@ Live == Cardinality({w \in Threads : phase[w] = "live"})
 Direct == Eager \/ Capacity = 0
 (* Below this many workers a submission tries a start before the queue. *)
 Target == IF Eager THEN max ELSE IF core = 0 THEN 1 ELSE core
-MayExpire == CoreTimeout \/ Live > core
-NoLocals == [limit |-> 0, child |-> None, failed |-> FALSE, seen |-> RUNNING, wanted |-> 0]
+MayExpire == CoreTimeout \/ Live > core \/ ("set_core_timeout" \in Calls /\ pc[Resizer] # "ready")
+NoLocals == [limit |-> 0, child |-> None, failed |-> FALSE, seen |-> RUNNING, wanted |-> 0,
+             kept |-> <<>>]
 
 Init == /\ L!Init /\ Q!Init /\ idle = <<>> /\ owed = FALSE
         /\ count = 0 /\ lock = None /\ core = Core /\ max = Max /\ holds = {}
@@ -123,7 +125,8 @@ Plan(s) ==
 Plans(s, steps) == Locks(s, "plan") /\ Plan(s) \in steps
 
 (* "await_start", and "full" under "block", have no action: the submitter  *)
-(* sleeps until the plan changes. Wake.tla checks that it is then woken.   *)
+(* sleeps until the plan changes. Wake.tla checks that a pop then wakes    *)
+(* it. The other reasons to wake it are checked under loom alone.          *)
 PlanRefuse(s) ==
     /\ Plans(s, IF Policy = "abort" THEN {"refuse", "full"} ELSE {"refuse"}) /\ Refuse(s)
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
@@ -218,7 +221,7 @@ Confirm(p) ==
 
 Deliver(p) ==
     /\ At(p, "deliver")
-    /\ mailbox' = [mailbox EXCEPT ![local[p].child] = IF job[p] = None THEN Look ELSE job[p]]
+    /\ mailbox' = [mailbox EXCEPT ![local[p].child] = IF job[p] = None THEN Rest ELSE job[p]]
     /\ IF p = Resizer
        THEN Goto(p, "staff") /\ local' = [local EXCEPT ![p].child = None] /\ UNCHANGED job
        ELSE Return(p)
@@ -229,8 +232,9 @@ Deliver(p) ==
 
 AwaitCall(w) ==
     /\ pc[w] \in {"await_call", "sleep", "sleep_timed"} /\ mailbox[w] # None
-    /\ IF mailbox[w] = Look THEN Goto(w, "get_task") /\ UNCHANGED job
-                            ELSE Goto(w, "lock") /\ Holding(w, mailbox[w])
+    /\ CASE mailbox[w] = Look -> Goto(w, "get_task") /\ UNCHANGED job
+         [] mailbox[w] = Rest -> Goto(w, "unlock") /\ UNCHANGED job
+         [] OTHER -> Goto(w, "lock") /\ Holding(w, mailbox[w])
     /\ mailbox' = [mailbox EXCEPT ![w] = None]
     /\ UNCHANGED <<ctl, main, queueing, workerLock, local, fate, history>>
 
@@ -349,22 +353,29 @@ AdvanceRunState(p) ==
     /\ Locks(p, "ready") /\ Goto(p, "close") /\ lock' = p
     /\ state' = IF state < target THEN target ELSE state
     /\ stopped' = (stopped \/ state' = STOP)
-    /\ UNCHANGED <<count, core, max, phase, holds, queueing, workerLock, mailbox, job, local,
+    /\ holds' = IF state = RUNNING THEN holds \cup {p} ELSE holds
+    /\ UNCHANGED <<count, core, max, phase, queueing, workerLock, mailbox, job, local,
                    fate, failures, starts>>
+
+AfterClose(p) == IF p \in holds THEN "on_shutdown" ELSE "try_terminate"
 
 Close(p) ==
     /\ At(p, "close") /\ Q!SetGuard(TRUE)
-    /\ IF p = Closer THEN Goto(p, "try_terminate") /\ lock' = None
+    /\ IF p = Closer THEN Goto(p, AfterClose(p)) /\ lock' = None
                      ELSE Goto(p, "interrupt_workers") /\ UNCHANGED lock
     /\ UNCHANGED <<ctl, core, max, phase, holds, owed, idle, workerLock, mailbox, job, local,
                    fate, history>>
 
 InterruptWorkers ==
-    /\ At(Stopper, "interrupt_workers") /\ Goto(Stopper, "try_terminate") /\ lock' = None
+    /\ At(Stopper, "interrupt_workers") /\ Goto(Stopper, AfterClose(Stopper)) /\ lock' = None
     /\ interrupted' = [w \in Threads |-> interrupted[w] \/ w \in Members]
     /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, busy, mailbox, job, local, fate, history>>
 
-Drain ==
+OnShutdown(p) ==
+    /\ Locks(p, "on_shutdown") /\ Goto(p, "try_terminate") /\ holds' = holds \ {p}
+    /\ UNCHANGED <<ctl, lock, core, max, phase, queueing, workerLock, mailbox, job, local, fate, history>>
+
+HandBack ==
     /\ At(Stopper, "drain")
     /\ IF queue = <<>> THEN Goto(Stopper, "done") /\ UNCHANGED <<queueing, fate>>
                        ELSE Pop /\ Settle(Head(queue), "returned") /\ UNCHANGED pc
@@ -401,10 +412,11 @@ Terminated(p) ==
     /\ UNCHANGED <<count, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 -----------------------------------------------------------------------------
-(* growth.rs: reconfigure *)
+(* growth.rs: reconfigure, prestart *)
 
 Resize ==
-    /\ "resize" \in Calls /\ Locks(Resizer, "ready") /\ Goto(Resizer, "interrupt_idle")
+    /\ {"resize", "set_core_timeout"} \cap Calls # {}
+    /\ Locks(Resizer, "ready") /\ Goto(Resizer, "interrupt_idle")
     /\ core' = NewCore /\ max' = NewMax /\ lock' = Resizer /\ UNCHANGED <<phase, holds>>
     /\ UNCHANGED <<ctl, queueing, workerLock, mailbox, job, local, fate, history>>
 
@@ -422,10 +434,43 @@ Staff ==
             /\ local' = [local EXCEPT ![Resizer].wanted = @ - 1, ![Resizer].limit = Target]
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
 
+Prestart ==
+    /\ "prestart" \in Calls /\ Locks(Resizer, "ready") /\ Goto(Resizer, "reserve")
+    /\ local' = [local EXCEPT ![Resizer].limit = core]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+-----------------------------------------------------------------------------
+(* removal.rs: hand_back on a running pool, remove_where *)
+
+Drain ==
+    /\ "drain" \in Calls /\ At(Remover, "ready") /\ Goto(Remover, "try_terminate")
+    /\ Pop /\ Settle(Head(queue), "withdrawn")
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
+
+Purge ==
+    /\ "purge" \in Calls /\ Locks(Remover, "ready") /\ state < STOP /\ Goto(Remover, "take_all")
+    /\ lock' = Remover /\ Q!SetGuard(TRUE)
+    /\ UNCHANGED <<ctl, core, max, phase, holds, owed, idle, workerLock, mailbox, job, local, fate, history>>
+
+TakeAll ==
+    /\ At(Remover, "take_all") /\ Goto(Remover, "put_back") /\ Q!TakeAll
+    /\ local' = [local EXCEPT ![Remover].kept = SelectSeq(queue, LAMBDA t : fate[t] # "cancelled")]
+    /\ UNCHANGED <<ctl, main, owed, idle, workerLock, mailbox, job, fate, history>>
+
+PutBack ==
+    LET kept == local[Remover].kept IN
+    /\ At(Remover, "put_back") /\ UNCHANGED <<core, max, phase, holds>>
+    /\ IF kept = <<>>
+       THEN /\ UpdateGuard /\ lock' = None /\ Goto(Remover, "try_terminate")
+            /\ UNCHANGED <<owed, idle, local>>
+       ELSE /\ Q!PushPastGuard(Head(kept)) /\ W!Pushed /\ UNCHANGED <<lock, pc>>
+            /\ local' = [local EXCEPT ![Remover].kept = Tail(kept)]
+    /\ UNCHANGED <<ctl, workerLock, mailbox, job, fate, history>>
+
 -----------------------------------------------------------------------------
 (* Steps that a thread takes once it has begun a call. *)
 Step(p) ==
-    \/ TryTerminate(p) \/ SignalOne(p) \/ Tidy(p) \/ Terminated(p) \/ Close(p)
+    \/ TryTerminate(p) \/ SignalOne(p) \/ Tidy(p) \/ Terminated(p) \/ Close(p) \/ OnShutdown(p)
     \/ Reserve(p) \/ Register(p) \/ BackOut(p) \/ SpawnFails(p) \/ AddWorkerFailed(p)
     \/ Confirm(p) \/ Deliver(p)
     \/ Claim(p) \/ ClaimFails(p) \/ PlanRefuse(p) \/ PlanStart(p) \/ PlanHandOff(p)
@@ -435,9 +480,10 @@ Step(p) ==
     \/ RestCalled(p) \/ RestLook(p) \/ RestSleep(p) \/ RestLeave(p) \/ Leave(p)
     \/ ProcessWorkerExit(p) \/ TakeInterrupt(p) \/ TimeOut(p)
 
-Progress == (\E p \in Procs : Step(p)) \/ InterruptWorkers \/ Drain \/ InterruptIdleWorkers \/ Staff
+Progress == (\E p \in Procs : Step(p)) \/ InterruptWorkers \/ HandBack
+            \/ InterruptIdleWorkers \/ Staff \/ TakeAll \/ PutBack
 
-Next == \/ Progress \/ WakeNext \/ Resize
+Next == \/ Progress \/ WakeNext \/ Resize \/ Prestart \/ Drain \/ Purge
         \/ \E s \in Submitters : Execute(s)
         \/ \E p \in {Closer, Stopper} : AdvanceRunState(p)
         \/ \E t \in Tasks : Cancel(t)
@@ -469,9 +515,9 @@ GentleMeansGentle == \A w \in Running : interrupted[w] => stopped
 StopReachesEveryone == (stopped /\ lock # Stopper) => \A w \in Running : interrupted[w]
 (* G9 *)
 EndsWithNoWorker == state >= TIDYING => count = 0 /\ holds = {}
-(* G12: the test that wait_idle makes. *)
-QuietMeansIdle == (Live = Len(idle) /\ queue = <<>> /\ lock = None)
-                     => \A t \in Tasks : fate[t] \notin {"waiting", "running"}
+(* G12: the test that wait_idle makes. With no worker, what is queued is handed back. *)
+QuietMeansIdle == (Live = Len(idle) /\ (Live = 0 \/ queue = <<>>) /\ lock = None)
+    => \A t \in Tasks : fate[t] \in {"waiting", "running"} => stopped /\ t \in Range(queue)
 (* G13 *)
 InOrder == (Max = 1 /\ "resize" \notin Calls /\ ~stopped) =>
               \A w \in Running : \A t \in Tasks :

@@ -2,6 +2,8 @@
 (* src/queue: two cursors decide who gets which position, and the storage   *)
 (* moves the job afterwards. Claiming and publishing are separate steps, so *)
 (* a thread may stall between them. Refines QueueInterface.tla.             *)
+(* How the list finds and reuses its blocks is left to the loom models, as  *)
+(* is take_all, which claims a range as ClaimHead claims one position.      *)
 EXTENDS Integers, Sequences
 
 CONSTANTS Producers, Consumers, TasksEach,
@@ -35,7 +37,8 @@ Goto(p, label) == pc' = [pc EXCEPT ![p] = label]
 Finish(p) == Goto(p, "ready") /\ pos' = [pos EXCEPT ![p] = 0]
 
 Init == /\ tail = 0 /\ guarded = TRUE /\ tailLimit = 0 /\ head = 0 /\ headLimit = 0
-        /\ stamp = [i \in Indexes |-> Stamp(i, "vacant")] /\ value = [i \in Indexes |-> 0]
+        /\ stamp = [i \in Indexes |-> Stamp(IF Ring THEN i ELSE -1, "vacant")]
+        /\ value = [i \in Indexes |-> 0]
         /\ first = 0 /\ blocks = 0 /\ claims = <<>>
         /\ pc = [p \in Procs |-> "ready"] /\ pos = [p \in Procs |-> 0]
         /\ fresh = [p \in Procs |-> 0] /\ sent = [p \in Producers |-> 0]
@@ -65,9 +68,9 @@ MakeRoom(p) ==
     /\ UNCHANGED <<cursors, stamp, value, first, pos, sent, claims>>
     /\ fresh' = [fresh EXCEPT ![p] = Room']
 
-(* Racing stores may move a limit back. It stays a safe bound. *)
+(* The code raises a limit by a CAS, which may fail. Any racing store would be safe too. *)
 CacheRoom(p) ==
-    /\ pc[p] = "cache_room" /\ tailLimit' = fresh[p] /\ Goto(p, "claim")
+    /\ pc[p] = "cache_room" /\ tailLimit' \in {fresh[p], tailLimit} /\ Goto(p, "claim")
     /\ fresh' = [fresh EXCEPT ![p] = 0]
     /\ UNCHANGED <<tail, guarded, head, headLimit, storage, pos, sent, claims>>
 
@@ -79,9 +82,9 @@ ClaimTail(p) ==
        ELSE Finish(p) /\ UNCHANGED <<tail, sent, claims>>
     /\ UNCHANGED <<guarded, tailLimit, head, headLimit, storage, fresh>>
 
-(* Waits until the reader of the previous lap has left the slot. *)
+(* In the ring, waits until the reader of the previous lap has left the slot. *)
 Write(p) ==
-    /\ pc[p] = "write" /\ Shows(p, "vacant") /\ Goto(p, "publish")
+    /\ pc[p] = "write" /\ (Ring => Shows(p, "vacant")) /\ Goto(p, "publish")
     /\ value' = [value EXCEPT ![Index(pos[p])] = 10 * p + sent[p]]
     /\ UNCHANGED <<cursors, stamp, first, blocks, pos, fresh, sent, claims>>
 
@@ -110,7 +113,7 @@ FindWork(c) ==
     /\ UNCHANGED <<cursors, storage, pos, sent, claims>>
 
 CacheWork(c) ==
-    /\ pc[c] = "cache_work" /\ headLimit' = fresh[c] /\ Goto(c, "take")
+    /\ pc[c] = "cache_work" /\ headLimit' \in {fresh[c], headLimit} /\ Goto(c, "take")
     /\ fresh' = [fresh EXCEPT ![c] = 0]
     /\ UNCHANGED <<tail, guarded, tailLimit, head, storage, pos, sent, claims>>
 
@@ -128,7 +131,7 @@ Hold(c) ==
 
 Read(c) ==
     /\ pc[c] = "read" /\ Finish(c) /\ value' = [value EXCEPT ![Index(pos[c])] = 0]
-    /\ Mark(c, Stamp(pos[c] + (IF Ring THEN Slots ELSE BlockSize), "vacant"))
+    /\ Mark(c, Stamp(pos[c] + Slots, "vacant"))
     /\ UNCHANGED <<cursors, first, blocks, fresh, sent, claims>>
 
 (* pop_cancelled: hold the slot, look, let go, and then claim it like any consumer. *)
@@ -145,7 +148,7 @@ Look(s) ==
 
 FreeBlock ==
     /\ first < blocks /\ first' = first + 1
-    /\ \A n \in (first * BlockSize)..(first * BlockSize + BlockSize - 1) : stamp[n].pos > n
+    /\ \A n \in (first * BlockSize)..(first * BlockSize + BlockSize - 1) : stamp[n] = Stamp(n, "vacant")
     /\ UNCHANGED <<cursors, stamp, value, blocks, pc, pos, fresh, sent, claims>>
 
 -----------------------------------------------------------------------------

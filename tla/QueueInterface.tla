@@ -14,9 +14,11 @@ HasRoom == Len(queue) < Capacity
 PushPastGuard(t) == HasRoom /\ queue' = Append(queue, t) /\ UNCHANGED guarded
 Push(t)          == ~guarded /\ PushPastGuard(t)
 Pop              == queue # <<>> /\ queue' = Tail(queue) /\ UNCHANGED guarded
+TakeAll          == guarded /\ queue' = <<>> /\ UNCHANGED guarded
 SetGuard(on)     == guarded' = on /\ UNCHANGED queue
 
-Next == Pop \/ (\E t \in Tasks : PushPastGuard(t)) \/ (\E on \in BOOLEAN : SetGuard(on))
+Next == \/ Pop \/ TakeAll
+        \/ (\E t \in Tasks : PushPastGuard(t)) \/ (\E on \in BOOLEAN : SetGuard(on))
 
 Spec == Init /\ [][Next]_<<queue, guarded>>
 =============================================================================

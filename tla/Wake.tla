@@ -14,7 +14,8 @@ EXTENDS Naturals, Sequences, FiniteSets
 
 CONSTANTS Submitters, TasksEach, Threads, Capacity,
           Stuck, \* how many tasks may block for ever
-          Leaves \* how many workers may leave as surplus
+          Leaves,\* how many workers may leave as surplus
+          Removes\* whether tasks can be taken by threads that are not workers
 
 Procs == Submitters \cup Threads
 
@@ -93,7 +94,7 @@ WakeNext(p) ==
 
 (* Workers *)
 Pop(w) ==
-    /\ pc[w] = "pop" /\ queued > 0 /\ W!Popped /\ blocked' = FALSE
+    /\ pc[w] = "pop" /\ queued > 0 /\ queued' = queued - 1 /\ W!Popped /\ blocked' = FALSE
     /\ Goto(w, IF blocked THEN "wake_first" ELSE "release_watch")
     /\ UNCHANGED <<sleepers, watched, line, woken, watcher, sent>>
 
@@ -135,6 +136,12 @@ Wake(w) ==
     /\ pc[w] = "sleep" /\ w \in woken /\ woken' = woken \ {w} /\ Goto(w, "pop")
     /\ UNCHANGED <<queued, bits, idle, line, watcher, sent, owed>>
 
+(* Discarding, draining and purging take tasks too, and have no watch to pass on. *)
+Remove(n) ==
+    /\ Removes /\ queued' = queued - n /\ W!Popped /\ blocked' = FALSE
+    /\ woken' = IF blocked THEN woken \cup First(line) ELSE woken
+    /\ UNCHANGED <<sleepers, watched, line, watcher, pc, sent>>
+
 (* A hand-off, an interrupt or a time-out takes a sleeper off the stack without the watch. *)
 Delist(w) ==
     /\ w \in Range(idle) /\ W!Delist(w) /\ Goto(w, "pop")
@@ -153,6 +160,7 @@ Progress == \/ \E s \in Submitters : \/ Claim(s) \/ FindFull(s) \/ JoinLine(s) \
 
 Next == \/ Progress
         \/ \E s \in Submitters : GiveUp(s)
+        \/ \E n \in 1..queued : Remove(n)
         \/ \E w \in Threads : TakeWatch(w) \/ Delist(w) \/ Leave(w)
 
 (* Fairness: every thread that is not asleep or stuck keeps stepping. *)

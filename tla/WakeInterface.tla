@@ -11,7 +11,7 @@ vars == <<queued, idle, owed>>
 Init == queued = 0 /\ idle = <<>> /\ owed = FALSE
 
 Pushed    == queued' = queued + 1 /\ owed' = TRUE /\ UNCHANGED idle
-Popped    == queued' = queued - 1 /\ UNCHANGED <<idle, owed>>
+Popped    == queued' < queued /\ UNCHANGED <<idle, owed>>
 Enlist(w) == queued = 0 /\ idle' = <<w>> \o idle /\ UNCHANGED <<queued, owed>>
 Delist(w) == idle' = SelectSeq(idle, LAMBDA v : v # w) /\ UNCHANGED <<queued, owed>>
 
