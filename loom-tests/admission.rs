@@ -3,7 +3,7 @@
 use crate::harness::*;
 use std::sync::Arc;
 use std::time::Duration;
-use tidypool::{Builder, Growth, Pool, Queue, Reason};
+use tidypool::{Builder, Growth, Policy, Pool, Queue, Reason};
 
 fn submitter(pool: &Pool, probe: &Probe) -> loom::thread::JoinHandle<Option<Reason>> {
     let task = probe.task();
@@ -158,7 +158,7 @@ fn two_starts_for_the_last_place() {
 #[test]
 fn hand_off_against_a_queued_task_on_one_eager_worker() {
     whole([()], || {
-        let pool = sized(1, 1).growth(Growth::Eager).queue(Queue::bounded(4)).build().unwrap();
+        let pool = asleep(sized(1, 1).growth(Growth::Eager).policy(Policy::Block));
         let (last, [a, b, c]) = (Data::default(), probes());
         let other = submitter(&pool, &a);
         for (n, probe) in [(1, &b), (2, &c)] {

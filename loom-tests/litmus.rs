@@ -154,7 +154,7 @@ fn assert_fails(message: &str, model: fn()) {
 
 #[test]
 fn nap_that_nobody_ends_is_a_deadlock() {
-    assert_fails("deadlock", || {
+    assert_fails("deadlock; threads", || {
         let x = AtomicU32::new(0);
         while x.load(Relaxed) == 0 {
             Loom.nap();
@@ -176,7 +176,7 @@ fn shadows_hide_no_data_race() {
 
 #[test]
 fn leaked_pool_is_found() {
-    assert_fails("leaked", || std::mem::forget(sized(1, 1).build()));
+    assert_fails("Allocation leaked", || std::mem::forget(sized(1, 1).build()));
 }
 
 #[test]

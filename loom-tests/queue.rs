@@ -138,12 +138,12 @@ fn two_producers_across_a_block_boundary() {
 /// G2: a block is used again only once its last reader has left it.
 #[test]
 fn block_reuse_against_its_last_reader() {
-    part([vec![2, 3, 4]], || {
-        let (queue, probes) = (open(None), probes::<5>());
+    part([vec![2, 3, 4, 5]], || {
+        let (queue, probes) = (open(None), probes::<6>());
         (0..2).for_each(|n| drop(push(&queue, n, &probes[n as usize])));
         assert_eq!(pop(&queue), Some(0));
         let reader = race(&queue, |queue| pop(&queue));
-        (2..5).for_each(|n| drop(push(&queue, n, &probes[n as usize])));
+        (2..6).for_each(|n| drop(push(&queue, n, &probes[n as usize])));
         assert_eq!(reader.join().unwrap(), Some(1));
         drain(&queue, &probes)
     });

@@ -67,19 +67,24 @@ fn push_against_growing_the_core_size() {
     });
 }
 
-/// G4, G5: one of the two leaves, and if it was called for the task, it calls the other.
+/// G4, G5: one of the two leaves, and if it was given the watch, it must not take that along.
 #[test]
 fn wake_up_against_a_surplus_worker_leaving() {
     whole([1], || {
-        let (left, [probe]) = (Gate::default(), probes());
+        let (left, [first, second]) = (Gate::default(), probes());
         let hook = left.clone();
-        let pool = sized(2, 2).on_worker_stop(move || hook.open()).build().unwrap();
-        (0..2).for_each(|_| pool.execute(|| ()).unwrap());
+        let pool = asleep(sized(2, 2).on_worker_stop(move || hook.open()));
         pool.resize(1, 1).unwrap();
-        pool.submit(probe.task()).unwrap().join().unwrap();
-        probe.assert_ran(true);
+        pool.submit(first.task()).unwrap().join().unwrap();
         left.wait();
-        pool.stats().pool_size
+        unexplored(|| {
+            pool.wait_idle().unwrap();
+            pool.submit(second.task()).unwrap().join().unwrap();
+            [first, second].iter().for_each(|probe| probe.assert_ran(true));
+            let size = pool.stats().pool_size;
+            drop(pool);
+            size
+        })
     });
 }
 
