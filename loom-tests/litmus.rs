@@ -181,5 +181,7 @@ fn leaked_pool_is_found() {
 
 #[test]
 fn failed_assertion_in_a_task_is_found() {
-    assert_fails("nobody collected", || sized(1, 1).build().unwrap().execute(fail).unwrap());
+    assert_fails("nobody collected", || {
+        unexplored(|| sized(1, 1).build().unwrap().execute(fail).unwrap());
+    });
 }
