@@ -51,7 +51,8 @@ impl Pool {
 }
 
 /// Tasks that a pool never started, in the queue's order. It allocates nothing, the pool can end
-/// without waiting for it, and dropping it cancels the rest.
+/// without waiting for it, and dropping it cancels the rest. A task of a scope or of an `invoke` call
+/// is cancelled as it comes out, so running it does nothing.
 pub struct Drain<J: Job = Task> {
     core: Shared<Core<J>>,
     entries: usize,
@@ -61,7 +62,11 @@ impl<J: Job> Iterator for Drain<J> {
     type Item = J;
 
     fn next(&mut self) -> Option<J> {
-        self.core.hand_back(&mut self.entries)
+        let job = self.core.hand_back(&mut self.entries)?;
+        if let Some(ticket) = ticket_of(&job) {
+            self.core.host.contain(|| ticket.hand_back());
+        }
+        Some(job)
     }
 }
 

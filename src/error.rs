@@ -173,6 +173,10 @@ impl<F> Rejected<F> {
     pub fn into_task(self) -> F {
         self.task.into_inner()
     }
+
+    pub(crate) fn map<G>(self, change: impl FnOnce(F) -> G) -> Rejected<G> {
+        self.refusal.of(change(self.task.into_inner()))
+    }
 }
 
 impl<F, Extra> Rejected<(F, Extra)> {

@@ -1,6 +1,10 @@
 //! Allocation that can fail, for everything on a task's path. `Box::try_new` and `Arc::try_new`
 //! are unstable.
 
+mod views;
+
+pub use views::Notify;
+
 use crate::sync::{AcqRel, AtomicUsize, LeakCheck, Relaxed};
 use alloc::alloc::{Layout, alloc};
 use alloc::boxed::Box;

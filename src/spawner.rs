@@ -89,7 +89,7 @@ impl Spawner {
     }
 
     #[inline]
-    fn submit_by<F: Send + 'static, T: Send + 'static>(
+    pub(crate) fn submit_by<F: Send + 'static, T: Send + 'static>(
         &self,
         task: F,
         call: impl FnOnce(F, &Context<'_>) -> T + Call<F, T>,
@@ -129,7 +129,7 @@ impl Spawner {
     }
 
     #[cold]
-    fn out_of_memory<F>(&self, task: F) -> Rejected<F> {
+    pub(crate) fn out_of_memory<F>(&self, task: F) -> Rejected<F> {
         self.core.count_rejection();
         Refusal::from(OutOfMemory).of(task)
     }

@@ -3,6 +3,7 @@
 //! Implement [`Platform`] and pass it to [`Builder::on`](crate::Builder::on) to run a pool where
 //! there is no `std`.
 
+mod brief;
 mod line;
 #[cfg(loom)]
 mod loom;
@@ -18,7 +19,7 @@ pub use self::loom::Loom;
 #[cfg(feature = "std")]
 pub use self::std::Std;
 pub use thread::{SpawnError, Thread, WorkerStart};
-pub(crate) use {line::Line, mutex::Mutex, roster::Roster, wait::*};
+pub(crate) use {brief::BriefLock, line::Line, mutex::Mutex, roster::Roster, wait::*};
 
 #[cfg(loom)]
 pub(crate) mod parts {

@@ -48,6 +48,8 @@ pub struct Core<J: Job> {
     quiet: Line,
     /// Fates decided by threads that are not workers, and by workers that have left.
     tally: CachePadded<Tally>,
+    /// Tasks that their waiters have run since the queue was last purged of their entries.
+    pub taken_over: CachePadded<Unordered>,
     pub host: Arc<Host>,
     pub fixed: Fixed<J>,
 }
@@ -150,6 +152,7 @@ impl<J: Job> Core<J> {
             changes: Line::new(platform, fixed.spin),
             quiet: Line::new(platform, fixed.spin),
             tally: CachePadded::default(),
+            taken_over: CachePadded::default(),
             host,
             fixed,
         }

@@ -43,13 +43,18 @@ impl<J: Job> Core<J> {
     #[inline(never)]
     pub fn carry_out(&self, admission: Admission<'_, J>, mut job: J) {
         // A task that its submitter runs sees `shutdown_now` like any other (G7).
-        let is_stopping = || self.callers_interrupted.load(Acquire) != 0;
+        let is_stopping = || self.was_stopped();
         match admission.0 {
             Fate::Fill(Place::Slot(claim)) => self.fill_slot(claim, job),
             Fate::Fill(Place::Worker(worker)) => worker.mailbox.send(Call::Run(job)),
             Fate::RunHere => job.run(&Context::new(&self.host, &is_stopping)),
             Fate::Discard => drop(job),
         }
+    }
+
+    /// Whether `shutdown_now` has been called. The host is rung after this becomes true.
+    pub fn was_stopped(&self) -> bool {
+        self.callers_interrupted.load(Acquire) != 0
     }
 
     pub fn count_rejection(&self) {

@@ -3,6 +3,8 @@
 //! [`State`] says who may touch the stage: the claimant until it settles, and then the handle or,
 //! if that is gone, still the claimant. Each type here is the proof of one such right.
 
+mod waiter;
+
 use super::panic::Uncollected;
 use super::state::State;
 use super::{Context, Host, JoinError, Repr, Task};

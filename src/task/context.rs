@@ -54,6 +54,17 @@ impl<'a> Context<'a> {
         body(&Context::new(&Host::new(platform, None), &|| false))
     }
 
+    /// Gives `body` this context, interrupted also once `is_due` holds. Whoever makes that true must
+    /// ring the host.
+    pub(crate) fn also_interrupted_by<R>(
+        &self,
+        is_due: &(dyn Fn() -> bool + Sync),
+        body: impl FnOnce(&Context<'_>) -> R,
+    ) -> R {
+        let is_stopping = self.is_stopping;
+        body(&Context { is_stopping: &|| is_stopping() || is_due(), ..*self })
+    }
+
     fn condition(&self) -> impl Fn() -> bool + Sync + use<'a> {
         let (is_stopping, task) = (self.is_stopping, self.task);
         move || is_stopping() || task.is_some_and(State::is_interrupted)

@@ -89,6 +89,20 @@ impl<T> Handle<T> {
         Canceller(self.receipt.remote().clone())
     }
 
+    pub(crate) fn remote(&self) -> &Remote<T> {
+        self.receipt.remote()
+    }
+
+    pub(crate) fn platform_and_spin(&self) -> (&'static dyn Platform, u32) {
+        (self.platform, self.spin)
+    }
+
+    /// Has `waker` woken once, when the task ends. If it has ended, returns false instead.
+    pub(crate) fn wake_when_finished(&mut self, waker: &task::Waker) -> bool {
+        // SAFETY: `self` is borrowed mutably.
+        unsafe { self.receipt.state().set_joiner(waker) }
+    }
+
     /// A test for this handle's task, which runs no user code.
     pub(crate) fn is_for(&self, job: &impl Job) -> bool {
         ticket_of(job).is_some_and(|ticket| ticket.is_for(self.receipt.state()))

@@ -8,7 +8,7 @@ mod inline;
 mod panic;
 mod state;
 
-pub(crate) use cell::{Call, Completion, Prepared, Ticket};
+pub(crate) use cell::{Call, Completion, Prepared, Remote, Ticket};
 pub use context::{Context, Interrupted};
 pub use handle::{Canceller, Handle, JoinError, TaskState};
 pub(crate) use host::{Host, PanicHook};

@@ -17,6 +17,9 @@ const CANCELLED: u32 = 1 << 3;
 const INTERRUPTED: u32 = 1 << 4;
 /// The handle is gone.
 const DETACHED: u32 = 1 << 5;
+/// A scope or a batch waits for the task, so it is not the user's to keep.
+const TIED: u32 = 1 << 8;
+const HANDED_BACK: u32 = 1 << 9;
 
 /// A waker that one party stores and that the first to set an `EVENT` bit takes. `STORED` says
 /// which of them may touch it.
@@ -111,6 +114,15 @@ impl State {
         // SAFETY: `CANCELLED` was just set.
         unsafe { self.holder.take(old) }.into_iter().for_each(Waker::wake);
         true
+    }
+
+    /// Of this and `hand_back`, the second returns true, and its caller must cancel the task.
+    pub fn tie(&self) -> bool {
+        self.word.fetch_or(TIED, AcqRel) & HANDED_BACK != 0
+    }
+
+    pub fn hand_back(&self) -> bool {
+        self.word.fetch_or(HANDED_BACK, AcqRel) & TIED != 0
     }
 
     /// Returns whether the task had yet to end.
