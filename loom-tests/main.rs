@@ -18,7 +18,9 @@ mod worker_lock;
 // The whole pool.
 mod admission;
 mod interruption;
+mod invoke;
 mod removal;
 mod saturation;
+mod scope;
 mod termination;
 mod waking;
