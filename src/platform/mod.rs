@@ -99,6 +99,9 @@ pub trait Platform: Sync {
 
 /// Mutual exclusion. The pool never takes a lock that it holds, nor runs a task under one.
 ///
+/// Other threads must be able to run during a section: one that takes tasks out of the queue may
+/// [`nap`](Platform::nap) until a slot is filled.
+///
 /// # Safety
 /// [`with`](Self::with) must call `section` exactly once, and each section must happen before
 /// the next one on the same lock begins. It must not catch a section's panic, nor unwind otherwise.

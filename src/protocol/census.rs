@@ -23,6 +23,7 @@ impl<J: Job> Core<J> {
         self.main.with(|main| {
             let total = Tally::default();
             total.absorb(&self.tally);
+            total.cancelled.add(self.queue.lost());
             let present = main.members.iter().filter(|member| member.phase != Phase::Left);
             present.for_each(|member| total.absorb(&member.worker.tally));
             // The tail counts submissions, so that their path has no counter of its own.

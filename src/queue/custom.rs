@@ -1,7 +1,7 @@
 //! Storage that the user supplies. The cursors still count the jobs; it only chooses their order.
 
 use crate::platform::{Mutex, stall_until};
-use crate::sync::{Acquire, AtomicUsize, Relaxed, Release};
+use crate::sync::{Acquire, AtomicUsize, Relaxed, Release, Unordered};
 use crate::task::Host;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -9,8 +9,8 @@ use alloc::sync::Arc;
 /// A plain collection of jobs, for [`Queue::stored_in`](crate::Queue::stored_in). The pool locks it,
 /// keeps it within the queue's capacity, and does all the waiting and waking.
 ///
-/// Its methods run under a lock, so they must not call the pool. If one panics or loses a job, the
-/// pool reports the panic and carries on.
+/// Its methods run under a lock, so they must not call the pool. A panic in one is reported, a job
+/// that it loses counts as cancelled, and the pool carries on.
 ///
 /// ```
 /// use tidypool::{Container, Pool, Queue, Task};
@@ -50,41 +50,54 @@ pub enum Pick {
     Victim,
 }
 
+/// Between a claim on a cursor and the container's call, a thread takes one from a count and gives one
+/// to the other. Each taking pairs with the givings before it.
 pub struct Custom<J> {
     container: Mutex<Box<dyn Container<J>>>,
-    /// Jobs pushed that no reader has spoken for. Counted here, so that no reader waits for a job that
-    /// the container has lost. Each decrement pairs with the increments before it.
+    vacant: AtomicUsize,
+    /// Counted here, so that no reader waits for a job that the container has lost.
     unread: AtomicUsize,
+    pub lost: Unordered,
     host: Arc<Host>,
 }
 
 impl<J: 'static> Custom<J> {
-    pub fn new(container: Box<dyn Container<J>>, host: Arc<Host>) -> Self {
-        Self { container: Mutex::new(host.platform, container), unread: AtomicUsize::new(0), host }
+    pub fn new(container: Box<dyn Container<J>>, capacity: Option<usize>, host: Arc<Host>) -> Self {
+        Self {
+            container: Mutex::new(host.platform, container),
+            vacant: AtomicUsize::new(capacity.unwrap_or(usize::MAX)),
+            unread: AtomicUsize::new(0),
+            lost: Unordered::default(),
+            host,
+        }
+    }
+
+    /// The caller's claim means that one is in `from`, or on its way.
+    fn call(&self, from: &AtomicUsize, to: &AtomicUsize, call: impl FnOnce(&mut dyn Container<J>)) {
+        let take_one = || from.fetch_update(Acquire, Relaxed, |n| n.checked_sub(1)).is_ok();
+        if !take_one() {
+            stall_until(self.host.platform, take_one);
+        }
+        let _reported_outside_the_lock =
+            self.container.with(|it| self.host.catch(|| call(&mut **it)));
+        to.fetch_add(1, Release);
     }
 
     #[inline(never)]
     pub fn write(&self, job: J) {
-        let _reported_outside_the_lock =
-            self.container.with(|container| self.host.catch(|| container.push(job)));
-        self.unread.fetch_add(1, Release);
+        self.call(&self.vacant, &self.unread, |container| container.push(job));
     }
 
-    /// For a consumer that has claimed a position, so that a job is there or on its way.
     #[inline(never)]
     pub fn read(&self, pick: Pick) -> Option<J> {
-        let speak_for_one =
-            || self.unread.fetch_update(Acquire, Relaxed, |n| n.checked_sub(1)).is_ok();
-        if !speak_for_one() {
-            stall_until(self.host.platform, speak_for_one);
-        }
         let mut job = None;
-        let _reported_outside_the_lock = self.container.with(|container| {
-            self.host.catch(|| match pick {
-                Pick::Next => job = container.pop(),
-                Pick::Victim => job = container.evict(),
-            })
+        self.call(&self.unread, &self.vacant, |container| match pick {
+            Pick::Next => job = container.pop(),
+            Pick::Victim => job = container.evict(),
         });
+        if job.is_none() {
+            self.lost.add(1);
+        }
         job
     }
 }

@@ -136,7 +136,7 @@ impl<J: Job> JobQueue<J> {
         host: &Arc<Host>,
         spin: u32,
     ) -> Self {
-        let storage = Storage::Custom(Custom::new(container, host.clone()));
+        let storage = Storage::Custom(Custom::new(container, capacity, host.clone()));
         Self::over(storage, capacity, Position::ZERO, host.platform, spin)
     }
 
@@ -153,6 +153,11 @@ impl<J: Job> JobQueue<J> {
 
     pub fn capacity(&self) -> Option<usize> {
         self.capacity
+    }
+
+    /// How many jobs the user's container has lost.
+    pub fn lost(&self) -> usize {
+        if let Storage::Custom(custom) = &self.storage { custom.lost.get() } else { 0 }
     }
 
     pub fn len(&self) -> usize {
