@@ -114,6 +114,7 @@ mod thread_safety {
 
     assert_impl_all!(Pool: Send, Sync);
     assert_impl_all!(Spawner: Send, Sync, Clone);
+    static_assertions::const_assert!(size_of::<Spawner>() <= 24);
     assert_impl_all!(Builder: Send);
     assert_impl_all!(Drain: Send);
     assert_impl_all!(Task: Send);

@@ -130,13 +130,14 @@ pub enum Policy<J = Task> {
     Custom(Arc<Decide<J>>),
 }
 
-type Decide<J> = dyn Fn(&J) -> Policy<J> + Send + Sync;
+/// Boxed twice to be one word, so that a closure that holds a `Spawner` still fits its slot.
+type Decide<J> = Box<dyn Fn(&J) -> Policy<J> + Send + Sync>;
 
 impl<J> Policy<J> {
     /// Has `decide` look at the job and choose a policy for it. It runs on the submitting thread,
     /// and again if `DiscardOldest` made room that another submitter took.
     pub fn custom(decide: impl Fn(&J) -> Self + Send + Sync + 'static) -> Self {
-        Self::Custom(Arc::new(decide))
+        Self::Custom(Arc::new(Box::new(decide)))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::ctl::RunState;
 use super::worker::{Next, Shift};
 use super::{Call, Core, Main, Phase};
-use crate::platform::Deadline;
+use crate::platform::{Deadline, spin};
 use crate::queue::Watch;
 use crate::task::{Completion, Job};
 use core::time::Duration;
@@ -21,7 +21,7 @@ impl<J: Job> Shift<'_, J> {
     /// worker free.
     #[inline(never)]
     pub fn rest(&mut self, mut completion: Option<Completion>) -> Next<J> {
-        let (core, worker) = (self.core, self.worker);
+        let core = self.core;
         self.unlock();
         let mut has_slept = false;
         loop {
@@ -39,17 +39,29 @@ impl<J: Job> Shift<'_, J> {
                 Verdict::Look => return core.queue.pop().map_or(Next::GetTask, Next::Run),
                 Verdict::Leave => return Next::Leave,
             };
-            // Any other worker has just spun on the queue.
-            let spin = if core.fixed.hands_off() && !has_slept { core.fixed.spin } else { 0 };
-            let poll = || match worker.mailbox.take() {
-                None => worker.lock.take_interrupt().then_some(None),
-                call => Some(call),
-            };
-            match deadline.wait(core.platform(), spin, poll).flatten() {
+            match self.sleep(deadline, has_slept) {
                 Some(call) => return self.answer(call),
                 None => has_slept = true,
             }
         }
+    }
+
+    /// `None` after an interrupt or at the deadline.
+    fn sleep(&mut self, deadline: Deadline, has_slept: bool) -> Option<Call<J>> {
+        let (core, worker) = (self.core, self.worker);
+        let poll = || match worker.mailbox.take() {
+            None => worker.lock.take_interrupt().then_some(None),
+            call => Some(call),
+        };
+        // Any other worker has just spun on the queue.
+        if core.fixed.hands_off() && !has_slept && self.thrift.should_spin() {
+            let found = spin(core.platform(), core.fixed.spin, poll);
+            self.thrift.record(found.is_some());
+            if let Some(call) = found {
+                return call;
+            }
+        }
+        deadline.wait(core.platform(), 0, poll).flatten()
     }
 
     fn decide(&mut self, main: &mut Main<J>, has_slept: bool, now: Duration) -> Verdict {

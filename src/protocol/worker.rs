@@ -2,7 +2,7 @@
 
 use super::{Call, Core, Worker};
 use crate::memory::Shared;
-use crate::platform::{Thread, spin, stand_back};
+use crate::platform::{Thread, Thrift, spin, stand_back};
 use crate::queue::Watch;
 use crate::sync::Relaxed;
 use crate::task::{Completion, Context, Job, take_ticket};
@@ -17,6 +17,7 @@ pub(super) struct Shift<'a, J: Job> {
     pub idle_since: Option<Duration>,
     /// It has no first task, and `prestart` may be waiting for it to rest.
     pub is_awaited: bool,
+    pub thrift: Thrift,
     locked: bool,
 }
 
@@ -31,8 +32,15 @@ pub(super) enum Next<J> {
 pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
     worker.thread_id.set(core.platform().thread_id().get());
     worker.mailbox.open(core.platform().waker());
-    let mut shift =
-        Shift { core, worker, watch: None, idle_since: None, is_awaited: false, locked: true };
+    let mut shift = Shift {
+        core,
+        worker,
+        watch: None,
+        idle_since: None,
+        is_awaited: false,
+        thrift: Thrift::default(),
+        locked: true,
+    };
     let mut next = match shift.await_call() {
         Call::Abandon => return,
         call => shift.answer(call),
@@ -87,7 +95,7 @@ impl<J: Job> Shift<'_, J> {
 
     fn spin_for_work(&mut self, was_streaming: bool) -> bool {
         let core = self.core;
-        if core.fixed.spin == 0 || self.rests_at_once() {
+        if core.fixed.spin == 0 || self.rests_at_once() || !self.thrift.should_spin() {
             return false;
         }
         self.unlock();
@@ -100,7 +108,9 @@ impl<J: Job> Shift<'_, J> {
             true => (self.rests_at_once() || !core.ctl.load().is_running()).then_some(false),
             false => Some(true),
         };
-        spin(core.platform(), core.fixed.spin, poll).unwrap_or(false)
+        let found = spin(core.platform(), core.fixed.spin, poll);
+        self.thrift.record(found.is_some());
+        found.unwrap_or(false)
     }
 
     fn try_watch(&mut self) {
