@@ -1,49 +1,88 @@
-//! Times tidypool beside other pools, in turn and in one run: `cargo xtask bench [FILTER] [--smoke]`.
+//! Times tidypool beside other pools, in turn and in one run.
 
+mod chart;
+mod child;
+mod host;
+mod java;
+mod measure;
 mod pools;
+mod report;
+mod row;
+mod rows;
+mod tally;
 mod work;
 
-use std::time::Duration;
-use work::Row;
+use report::Comparison;
+use std::error::Error;
+use std::process::ExitCode;
+use std::{env, fs};
 
-struct Timing {
-    pool: &'static str,
-    /// Nanoseconds for each task, one figure for each round, sorted.
-    rounds: Vec<f64>,
-}
+const USAGE: &str = "usage: cargo xtask bench [FILTER]... [--brief] [--smoke] [--write]
 
-impl Timing {
-    fn quantile(&self, fraction: f64) -> f64 {
-        self.rounds[((self.rounds.len() - 1) as f64 * fraction).round() as usize]
+  FILTER   run the rows whose names contain any of these
+  --brief  print one line for each row
+  --smoke  only check that the rows run; the figures mean nothing
+  --write  after a full run, rewrite the table of docs/performance.md and its chart";
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/performance");
+
+fn main() -> ExitCode {
+    if child::serve().is_some() {
+        return ExitCode::SUCCESS;
     }
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }
 
-/// The pools take turns within each round, so that a noisy spell falls on all of them.
-fn measure(row: &Row, rounds: usize, tasks: usize) -> Vec<Timing> {
-    let mut timings: Vec<_> =
-        row.pools.iter().map(|(pool, _)| Timing { pool, rounds: vec![] }).collect();
-    let per_task = |time: Duration| time.as_secs_f64() * 1e9 / tasks as f64;
-    for _ in 0..rounds {
-        for (timing, (_, run)) in timings.iter_mut().zip(&row.pools) {
-            timing.rounds.push(per_task(run(tasks)));
+fn run() -> Result<(), Box<dyn Error>> {
+    let (mut brief, mut smoke, mut write, mut filters) = (false, false, false, vec![]);
+    for argument in env::args().skip(1) {
+        match argument.as_str() {
+            "--brief" => brief = true,
+            "--smoke" => smoke = true,
+            "--write" => write = true,
+            flag if flag.starts_with("--") => Err(format!("no flag {flag}\n\n{USAGE}"))?,
+            _ => filters.push(argument),
         }
     }
-    timings.iter_mut().for_each(|timing| timing.rounds.sort_by(f64::total_cmp));
-    timings
+    if write && (smoke || !filters.is_empty()) {
+        Err("--write needs a full run: no filter and no --smoke")?;
+    }
+    if write {
+        // Better to learn of a missing marker now than after the run.
+        page_with("")?;
+    }
+    let mut rows = rows::all();
+    rows.retain(|row| filters.is_empty() || filters.iter().any(|it| row.name.contains(it)));
+    if rows.is_empty() {
+        Err("no row matches; `--smoke --brief` lists them")?;
+    }
+
+    println!("Medians (quartiles) for each task. A ratio above 1 means that tidypool is ahead.");
+    println!("[Nanoseconds for a round trip between two cores, before and after the row.]");
+    let mut comparisons = vec![];
+    for row in rows {
+        let outcome = measure::measure(row, smoke);
+        report::print(&outcome, brief);
+        comparisons.extend(report::compare(&outcome));
+    }
+    println!("\nTargets missed: {}", comparisons.iter().filter(|it| it.misses()).count());
+    if write { publish(&comparisons) } else { Ok(()) }
 }
 
-fn main() {
-    let (flags, filters): (Vec<_>, Vec<_>) =
-        std::env::args().skip(1).partition(|arg| arg == "--smoke");
-    let (rounds, divisor) = if flags.is_empty() { (15, 1) } else { (1, 100) };
-    println!("Nanoseconds for each task: median (quartiles) of {rounds} rounds.");
-    for row in work::rows().iter().filter(|row| filters.iter().all(|it| row.name.contains(it))) {
-        let timings = measure(row, rounds, row.tasks / divisor);
-        let best_peer = timings[1..].iter().map(|peer| peer.quantile(0.5)).fold(f64::MAX, f64::min);
-        println!("\n{}: {:.2}x the fastest peer", row.name, best_peer / timings[0].quantile(0.5));
-        for timing in &timings {
-            let [low, median, high] = [0.25, 0.5, 0.75].map(|fraction| timing.quantile(fraction));
-            println!("  {:<18} {median:>9.1}  ({low:.1} to {high:.1})", timing.pool);
-        }
-    }
+fn page_with(table: &str) -> Result<String, Box<dyn Error>> {
+    let (open, close) = ("<!-- table -->\n", "<!-- /table -->");
+    let page = fs::read_to_string(format!("{PAGE}.md"))
+        .map_err(|error| format!("cannot read docs/performance.md: {error}"))?;
+    let parts =
+        page.split_once(open).and_then(|(head, rest)| Some((head, rest.split_once(close)?.1)));
+    let (head, tail) =
+        parts.ok_or("docs/performance.md needs <!-- table --> and <!-- /table -->")?;
+    Ok(format!("{head}{open}\n{table}\n{close}{tail}"))
+}
+
+fn publish(comparisons: &[Comparison]) -> Result<(), Box<dyn Error>> {
+    fs::write(format!("{PAGE}.md"), page_with(&report::table(comparisons))?)?;
+    Ok(fs::write(format!("{PAGE}.svg"), chart::svg(comparisons))?)
 }
