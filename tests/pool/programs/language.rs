@@ -8,7 +8,7 @@ use tidypool::{Growth, Reason, RunState};
 /// On the virtual clock.
 pub type Seconds = u64;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WhenFull {
     Abort,
     CallerRuns,
@@ -36,6 +36,10 @@ impl Setup {
         let can_grow = self.capacity.is_some() || self.growth == Growth::Eager;
         (1..1 << 29).contains(&max) && core <= max && (can_grow || max <= core.max(1))
     }
+
+    pub fn allows_policy(&self, when_full: WhenFull) -> bool {
+        (self.capacity, when_full) != (Some(0), WhenFull::DiscardOldest)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +65,14 @@ pub enum Step {
     OpenGate(usize),
     Cancel(usize),
     Interrupt(usize),
+    Remove(usize),
+    Purge,
+    Drain,
     Resize(usize, usize),
+    SetKeepAlive(Option<Seconds>),
+    SetCoreTimeout(bool),
+    SetPolicy(WhenFull),
+    Prestart,
     Advance(Seconds),
     FailSpawns(bool),
     WaitIdle,
@@ -101,16 +112,30 @@ pub struct View {
     pub tasks: Vec<TaskView>,
 }
 
-pub fn setup() -> impl Strategy<Value = Setup> {
+fn when_full() -> impl Strategy<Value = WhenFull> {
     use WhenFull::*;
-    let policies =
-        &[Abort, CallerRuns, Discard, DiscardOldest, Block(None), Block(Some(0)), Block(Some(2))];
+    select(&[
+        Abort,
+        CallerRuns,
+        Discard,
+        DiscardOldest,
+        Block(None),
+        Block(Some(0)),
+        Block(Some(2)),
+    ])
+}
+
+fn keep_alive() -> impl Strategy<Value = Option<Seconds>> {
+    select(&[Some(0), Some(2), Some(3), Some(3), None])
+}
+
+pub fn setup() -> impl Strategy<Value = Setup> {
     let parts = (
         (0..=2usize, 0..=2usize),
         select(&[Some(0), Some(1), Some(2), Some(3), None]),
         select(&[Growth::QueueFirst, Growth::Eager]),
-        select(policies),
-        select(&[Some(0), Some(2), Some(3), Some(3), None]),
+        when_full(),
+        keep_alive(),
         any::<bool>(),
         select(&[0, 2]),
     );
@@ -120,7 +145,7 @@ pub fn setup() -> impl Strategy<Value = Setup> {
             Setup { core, max, capacity, growth, when_full, keep_alive, core_timeout, spin }
         };
     parts.prop_map(assemble).prop_filter("build refuses it", |it| {
-        it.allows(it.core, it.max) && (it.capacity, it.when_full) != (Some(0), DiscardOldest)
+        it.allows(it.core, it.max) && it.allows_policy(it.when_full)
     })
 }
 
@@ -132,15 +157,20 @@ pub fn steps() -> impl Strategy<Value = Vec<Step>> {
         .prop_map(|(work, panics, with_handle)| Script { work, panics, with_handle });
     let size = || prop_oneof![15 => 0..=4usize, 1 => Just(1 << 29)];
     let step = prop_oneof![
-        40 => script.prop_map(Step::Submit),
+        48 => script.prop_map(Step::Submit),
         22 => (0..8usize).prop_map(Step::OpenGate),
         8 => (0..8usize).prop_map(Step::Cancel),
         8 => (0..8usize).prop_map(Step::Interrupt),
+        4 => (0..8usize).prop_map(Step::Remove),
+        6 => select(&[Step::Purge, Step::Purge, Step::Drain, Step::Prestart]),
+        2 => keep_alive().prop_map(Step::SetKeepAlive),
+        2 => any::<bool>().prop_map(Step::SetCoreTimeout),
+        2 => when_full().prop_map(Step::SetPolicy),
         8 => (size(), size()).prop_map(|(core, max)| Step::Resize(core, max)),
         12 => (1..=2u64).prop_map(Step::Advance),
         4 => prop::bool::weighted(0.4).prop_map(Step::FailSpawns),
         3 => Just(Step::WaitIdle),
         1 => select(&[Step::Shutdown, Step::Shutdown, Step::ShutdownNow]),
     ];
-    vec(step, 0..70)
+    vec(step, 0..80)
 }

@@ -50,6 +50,9 @@ impl Comparison {
             Step::OpenGate(choice) => task(choice).map(Step::OpenGate),
             Step::Cancel(choice) => task(choice).map(Step::Cancel),
             Step::Interrupt(choice) => task(choice).map(Step::Interrupt),
+            Step::Remove(choice) => task(choice).map(Step::Remove),
+            // A drain is many steps, between which a blocked submitter may refill the queue.
+            Step::Drain if blocked > 0 => None,
             // The reference tries every order of the blocked submitters.
             Step::Submit(_) if blocked >= 3 => None,
             // Nothing tells a blocked submitter that the system has threads again.

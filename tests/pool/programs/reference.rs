@@ -5,14 +5,14 @@
 
 use super::language::*;
 use std::collections::{HashSet, VecDeque};
-use std::hash::{Hash, Hasher};
 use tidypool::{Growth, Reason, RunState, Stats};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Fate {
-    /// Its submitter has been looking for a place since then.
+    /// Its submitter has been looking for a place since then, under the policy of that moment.
     Offered {
         at: Seconds,
+        when_full: WhenFull,
     },
     Queued,
     Running {
@@ -27,13 +27,6 @@ enum Fate {
     Cancelled,
     Discarded,
     HandedBack,
-}
-
-/// Only to find equal states, and `Reason` has no hash.
-impl Hash for Fate {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        std::mem::discriminant(self).hash(hasher);
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +76,9 @@ pub struct Reference {
     state: RunState,
     core: usize,
     max: usize,
+    keep_alive: Option<Seconds>,
+    core_timeout: bool,
+    when_full: WhenFull,
     now: Seconds,
     tasks: Vec<Task>,
     queue: VecDeque<usize>,
@@ -91,7 +87,7 @@ pub struct Reference {
     /// Since when each sleeping worker has been idle, the most recent last.
     idle: Vec<Seconds>,
     largest: usize,
-    /// A resize may start one worker for each task that it found queued.
+    /// A change of settings may start one worker for each task that it found queued.
     backlog: usize,
     idle_waiters: usize,
     spawns_fail: bool,
@@ -104,6 +100,9 @@ impl Reference {
             state: RunState::Running,
             core: setup.core,
             max: setup.max,
+            keep_alive: setup.keep_alive,
+            core_timeout: setup.core_timeout,
+            when_full: setup.when_full,
             now: 0,
             tasks: Vec::new(),
             queue: VecDeque::new(),
@@ -160,7 +159,7 @@ impl Reference {
     fn apply(&mut self, step: Step, setup: &Setup) -> Option<usize> {
         match step {
             Step::Submit(script) => {
-                let fate = Fate::Offered { at: self.now };
+                let fate = Fate::Offered { at: self.now, when_full: self.when_full };
                 self.tasks.push(Task { script, fate, gate_is_open: false, is_interrupted: false });
             }
             Step::OpenGate(id) => self.tasks[id].gate_is_open = true,
@@ -173,30 +172,61 @@ impl Reference {
                 }
                 return Some(1);
             }
-            Step::Resize(core, max) if setup.allows(core, max) => {
-                (self.core, self.max, self.backlog) = (core, max, self.queue.len());
+            Step::Remove(id) if !self.tasks[id].has_handle() => {}
+            Step::Remove(id) => return Some(self.take_out(|other, _| other == id)),
+            Step::Purge => return Some(self.take_out(|_, fate| fate == Fate::Cancelled)),
+            Step::Drain => return Some(self.drain()),
+            Step::Resize(core, max) if !setup.allows(core, max) => return Some(0),
+            Step::Resize(core, max) => return self.set(|it| (it.core, it.max) = (core, max)),
+            Step::SetKeepAlive(time) => return self.set(|it| it.keep_alive = time),
+            Step::SetCoreTimeout(on) => return self.set(|it| it.core_timeout = on),
+            Step::SetPolicy(when_full) if !setup.allows_policy(when_full) => return Some(0),
+            Step::SetPolicy(when_full) => return self.set(|it| it.when_full = when_full),
+            Step::Prestart if self.state != RunState::Running || self.workers() >= self.core => {
+                return Some(0);
+            }
+            Step::Prestart if self.spawns_fail => {}
+            Step::Prestart => {
+                self.free += 1;
                 return Some(1);
             }
-            Step::Resize(..) => return Some(0),
             Step::Advance(seconds) => self.now += seconds,
             Step::FailSpawns(fail) => self.spawns_fail = fail,
             Step::WaitIdle => self.idle_waiters += 1,
             Step::Shutdown => self.state = self.state.max(RunState::Shutdown),
             Step::ShutdownNow => {
                 self.state = self.state.max(RunState::Stop);
-                self.queue.clear();
-                let handed_back = self.count(|it| it.fate == Fate::Queued);
                 for task in &mut self.tasks {
-                    match task.fate {
-                        Fate::Queued => task.fate = Fate::HandedBack,
-                        Fate::Running { .. } => task.is_interrupted = true,
-                        _ => {}
-                    }
+                    task.is_interrupted |= matches!(task.fate, Fate::Running { .. });
                 }
-                return Some(handed_back);
+                return Some(self.drain());
             }
         }
         None
+    }
+
+    fn set(&mut self, change: impl FnOnce(&mut Self)) -> Option<usize> {
+        change(self);
+        self.backlog = self.queue.len();
+        Some(1)
+    }
+
+    /// Takes the entries that pass `test` out of the queue, and counts them.
+    fn take_out(&mut self, test: impl Fn(usize, Fate) -> bool) -> usize {
+        let (taken, kept) = self.queue.iter().partition(|&&id| test(id, self.tasks[id].fate));
+        self.queue = kept;
+        for &id in &taken {
+            if self.tasks[id].fate == Fate::Queued {
+                self.tasks[id].fate = Fate::HandedBack;
+            }
+        }
+        taken.len()
+    }
+
+    /// Cancelled tasks are not handed back.
+    fn drain(&mut self) -> usize {
+        self.take_out(|_, fate| fate == Fate::Cancelled);
+        self.take_out(|_, _| true)
     }
 
     /// What follows at once from any state.
@@ -221,7 +251,7 @@ impl Reference {
             attempt(&|it| it.admit(id, setup));
             attempt(&|it| it.end_task(id));
         }
-        (0..self.idle.len()).for_each(|worker| attempt(&|it| it.retire(worker, setup)));
+        (0..self.idle.len()).for_each(|worker| attempt(&|it| it.retire(worker)));
         attempt(&Self::wake_worker);
         attempt(&Self::get_task);
         attempt(&|it| it.start_for_backlog(setup));
@@ -238,7 +268,7 @@ impl Reference {
     }
 
     fn admit(&mut self, id: usize, setup: &Setup) {
-        let Fate::Offered { at } = self.tasks[id].fate else { return };
+        let Fate::Offered { at, when_full } = self.tasks[id].fate else { return };
         let on_worker = Fate::Running { since: self.now, by_caller: false };
         let hands_off = setup.capacity == Some(0) || setup.growth == Growth::Eager;
         let head_is_cancelled =
@@ -261,7 +291,7 @@ impl Reference {
         } else if self.may_start(self.max) {
             on_worker
         } else {
-            match setup.when_full {
+            match when_full {
                 WhenFull::Abort if self.workers() < self.max => Fate::Refused(Reason::SpawnFailed),
                 WhenFull::Abort => Fate::Refused(Reason::Full),
                 WhenFull::CallerRuns => Fate::Running { since: self.now, by_caller: true },
@@ -320,9 +350,9 @@ impl Reference {
         }
     }
 
-    fn retire(&mut self, worker: usize, setup: &Setup) {
-        let is_spare = self.queue.is_empty() && (setup.core_timeout || self.workers() > self.core);
-        if self.must_leave() || (is_spare && self.is_over(self.idle[worker], setup.keep_alive)) {
+    fn retire(&mut self, worker: usize) {
+        let is_spare = self.queue.is_empty() && (self.core_timeout || self.workers() > self.core);
+        if self.must_leave() || (is_spare && self.is_over(self.idle[worker], self.keep_alive)) {
             self.idle.remove(worker);
         }
     }

@@ -7,7 +7,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 use std::time::Duration;
-use tidypool::{Context, Handle, JoinError, Policy, Pool, Queue};
+use tidypool::{BuildError, Context, Handle, JoinError, Policy, Pool, Queue};
 
 #[derive(Default)]
 struct Task {
@@ -54,6 +54,17 @@ fn duration(seconds: Option<Seconds>) -> Duration {
     seconds.map_or(Duration::MAX, secs)
 }
 
+fn policy(when_full: WhenFull) -> Policy {
+    match when_full {
+        WhenFull::Abort => Policy::Abort,
+        WhenFull::CallerRuns => Policy::CallerRuns,
+        WhenFull::Discard => Policy::Discard,
+        WhenFull::DiscardOldest => Policy::DiscardOldest,
+        WhenFull::Block(None) => Policy::Block,
+        WhenFull::Block(Some(wait)) => Policy::BlockFor(secs(wait)),
+    }
+}
+
 impl Subject {
     pub fn new(setup: &Setup) -> Self {
         let terminated = Probe::default();
@@ -67,14 +78,7 @@ impl Subject {
                 None => Queue::unbounded(),
             })
             .growth(setup.growth)
-            .policy(match setup.when_full {
-                WhenFull::Abort => Policy::Abort,
-                WhenFull::CallerRuns => Policy::CallerRuns,
-                WhenFull::Discard => Policy::Discard,
-                WhenFull::DiscardOldest => Policy::DiscardOldest,
-                WhenFull::Block(None) => Policy::Block,
-                WhenFull::Block(Some(wait)) => Policy::BlockFor(secs(wait)),
-            })
+            .policy(policy(setup.when_full))
             .keep_alive(duration(setup.keep_alive))
             .core_timeout(setup.core_timeout)
             .spin(setup.spin)
@@ -99,12 +103,22 @@ impl Subject {
     }
 
     fn apply(&mut self, step: Step) -> Option<usize> {
+        let reply = |changed: Result<(), BuildError>| Some(changed.is_ok().into());
         match step {
             Step::Submit(script) => self.submit(script),
             Step::OpenGate(id) => self.tasks[id].gate.open(),
             Step::Cancel(id) => return self.tasks[id].with_handle(Handle::cancel),
             Step::Interrupt(id) => return self.tasks[id].with_handle(Handle::interrupt),
-            Step::Resize(core, max) => return Some(self.pool.resize(core, max).is_ok().into()),
+            Step::Remove(id) => {
+                return self.tasks[id].with_handle(|it| self.pool.remove(it).is_some());
+            }
+            Step::Purge => return Some(self.pool.purge()),
+            Step::Drain => return Some(self.pool.drain().count()),
+            Step::Resize(core, max) => return reply(self.pool.resize(core, max)),
+            Step::SetKeepAlive(time) => return reply(self.pool.set_keep_alive(duration(time))),
+            Step::SetCoreTimeout(on) => return reply(self.pool.set_core_timeout(on)),
+            Step::SetPolicy(when_full) => return reply(self.pool.set_policy(policy(when_full))),
+            Step::Prestart => return self.pool.prestart_core_worker().ok().map(usize::from),
             Step::Advance(seconds) => sim::advance(secs(seconds)),
             Step::FailSpawns(fail) => sim::fail_spawns(fail),
             Step::WaitIdle => {
