@@ -11,6 +11,8 @@ use tidypool::{BuildError, Policy, Pool, Queue, Reason};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    /// What this thread has allocated, less what it has freed.
+    static BYTES: Cell<isize> = const { Cell::new(0) };
     /// This thread's allocations fail from that count on, and from that size on.
     static LIMITS: Cell<(usize, usize)> = const { Cell::new((usize::MAX, usize::MAX)) };
 }
@@ -24,11 +26,13 @@ unsafe impl GlobalAlloc for Rationed {
         if ALLOCATIONS.replace(ALLOCATIONS.get() + 1) >= count || layout.size() >= size {
             return std::ptr::null_mut();
         }
+        BYTES.set(BYTES.get().wrapping_add_unsigned(layout.size()));
         // SAFETY: passed on.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get().wrapping_sub_unsigned(layout.size()));
         // SAFETY: passed on.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -87,6 +91,25 @@ fn a_larger_closure_or_a_handle_takes_one_allocation_and_draining_none() {
     assert_eq!(allocations(|| drop(pool.submit(closure::<8>()).unwrap())), 1);
     assert_eq!(allocations(|| drop(pool.submit(closure::<500>()).unwrap())), 1);
     assert_eq!(allocations(|| assert_eq!(pool.shutdown_now().count(), 3)), 0);
+}
+
+#[test]
+fn an_unbounded_queue_gives_its_memory_back_whoever_empties_it() {
+    const TASKS: usize = 200_000;
+    for is_drained in [true, false] {
+        let (pool, gate) = occupied(Queue::unbounded());
+        let before = BYTES.get();
+        (0..TASKS).for_each(|_| pool.execute(|| ()).unwrap());
+        let full = BYTES.get() - before;
+        if is_drained {
+            assert_eq!(pool.drain().count(), TASKS);
+        }
+        drop(gate);
+        let on_worker = pool.submit(|| BYTES.get()).unwrap().join().unwrap();
+        let kept = BYTES.get() - before + on_worker;
+        // A few spare blocks stay.
+        assert!(full > 10_000_000 && kept < 200_000, "{kept} of {full} bytes are kept");
+    }
 }
 
 #[test]
