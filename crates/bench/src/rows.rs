@@ -93,10 +93,13 @@ fn main_rows(microsecond: u64) -> Vec<Row> {
 }
 
 fn hard_conditions() -> Vec<Row> {
+    let mut crowd = empty(64, 256, AHEAD);
+    // Its shortest run takes seconds with this many workers; the dynamic pool stands for qubit.
+    crowd.entries.retain(|entry| entry.name != QubitFixed::NAME);
     let idle = Row::new("idle pool", AtMost(0.0), on!(all, idle(&Setup::fixed(4))));
     let mut rows = vec![
         idle.fixed(100, 3).measuring(&[("wake-ups", "a second")]),
-        empty(64, 256, AHEAD),
+        crowd,
         bounded(64, 256, AHEAD),
     ];
     for (name, condition) in [("one core", Condition::OneCore), ("busy cores", Condition::Busy)] {
