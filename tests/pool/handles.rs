@@ -4,7 +4,8 @@ use crate::support::*;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
-use tidypool::{Handle, JoinError, Policy};
+use std::time::Duration;
+use tidypool::{Handle, Interrupted, JoinError, Policy, Queue, TaskState};
 
 struct Calls<F>(F);
 
@@ -107,5 +108,91 @@ fn a_waker_may_submit_and_then_panic() {
         sim::settle();
         assert_eq!((log.take(), sim::reports()), (vec!["ran"], vec!["waker".into()]));
         handle.join().unwrap();
+    });
+}
+
+#[test]
+fn a_timed_join_gives_the_handle_back_until_the_task_ends() {
+    sim::run(|| {
+        let pool = fixed(1);
+        let handle = pool.submit_with(|cx| cx.sleep(secs(5)).map(|()| 42)).unwrap();
+        let (handle, waited) = sim::timed(|| {
+            let handle = handle.try_join().unwrap_err().join_timeout(secs(0)).unwrap_err();
+            handle.join_timeout(secs(3)).unwrap_err()
+        });
+        assert_eq!(waited, secs(3));
+        let join = || handle.join_timeout(Duration::MAX).unwrap().unwrap();
+        assert_eq!(sim::timed(join), (Ok(42), secs(2)));
+    });
+}
+
+#[test]
+fn the_state_follows_the_task() {
+    use TaskState::*;
+    sim::run(|| {
+        let (pool, gate) = (fixed(1), Gate::default());
+        let handles = [pool.submit(gate.task()), pool.submit(gate.task())].map(Result::unwrap);
+        let panics = pool.submit(|| explode::<()>("it")).unwrap();
+        let states = || {
+            sim::settle();
+            [&handles[0], &handles[1], &panics].map(Handle::state)
+        };
+        assert_eq!(states(), [Running, Queued, Queued]);
+        assert!(handles[1].cancel());
+        assert_eq!(states(), [Running, Cancelled, Queued]);
+        gate.open();
+        assert_eq!(states(), [Finished, Cancelled, Finished]);
+        assert!(matches!(panics.try_join(), Ok(Err(JoinError::Panicked(_)))));
+    });
+}
+
+#[test]
+fn a_canceller_ends_a_join_on_another_thread() {
+    sim::run(|| {
+        let pool = fixed(1);
+        let handles = [(); 2].map(|()| pool.submit_with(|cx| cx.sleep(secs(9))).unwrap());
+        let cancellers = handles.each_ref().map(Handle::canceller);
+        let [running, queued] =
+            handles.map(|it| sim::spawn(|| sim::timed(|| it.join_timeout(secs(5)).unwrap().ok())));
+        sim::advance(secs(1));
+        assert_eq!(cancellers.clone().map(|it| it.cancel()), [false, true]);
+        assert_eq!(queued.join(), (None, secs(1)));
+        assert!(cancellers[0].interrupt());
+        assert_eq!(running.join(), (Some(Err(Interrupted)), secs(1)));
+        assert_eq!(cancellers.map(|it| it.interrupt()), [false; 2]);
+    });
+}
+
+#[test]
+fn a_canceller_outlives_its_handle_and_keeps_no_outcome_alive() {
+    sim::run(|| {
+        let (pool, value) = (fixed(1), Probe::default());
+        let gate = occupy(&pool, 1);
+        let [runs, cancelled] = [value.clone(), value.clone()]
+            .map(|value| pool.submit(move || value.capture()).unwrap().canceller());
+        let panics = pool.submit(|| explode::<()>("unheard")).unwrap().canceller();
+        assert!(cancelled.cancel());
+        gate.open();
+        pool.wait_idle().unwrap();
+        assert_eq!((value.runs_and_drops().1, sim::reports()), (1, vec!["unheard".into()]));
+        assert!(!runs.cancel() && !panics.cancel());
+    });
+}
+
+/// The waker runs on a worker that has promised to look at the queue, so pushes wake nobody else.
+#[test]
+fn a_waker_that_blocks_for_room_wakes_another_worker_to_make_it() {
+    sim::run(|| {
+        let pool = builder().max_size(2).queue(Queue::bounded(1)).policy(Policy::Block);
+        let (pool, gate, log) = (pool.build().unwrap(), Gate::default(), Log::new());
+        pool.prestart_core_workers().unwrap();
+        let mut handle = pool.submit(gate.task()).unwrap();
+        let (spawner, events) = (pool.spawner(), log.clone());
+        let on_wake = move || (0..2).for_each(|n| spawner.execute(events.task(n)).unwrap());
+        assert!(poll(&mut handle, on_wake).is_pending());
+        sim::settle();
+        gate.open();
+        sim::settle();
+        assert_eq!((log.take().len(), sim::reports().len()), (2, 0));
     });
 }

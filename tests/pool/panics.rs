@@ -75,11 +75,15 @@ fn every_hook_may_panic() {
             .on_worker_start(|| explode("start"))
             .before_task(|_| explode("before"))
             .after_task(|_, _| explode("after"))
+            .on_shutdown(|| explode("shutdown"))
             .on_worker_stop(|| explode("stop"))
             .on_terminated(|| explode("terminated"))
             .on_panic(|panic| resume_unwind(panic.into_payload()));
         assert_eq!(pool.build().unwrap().submit(|| 7).unwrap().join().unwrap(), 7);
-        assert_eq!(sim::reports(), ["start", "before", "after", "stop", "terminated"]);
+        let mut reports = sim::reports();
+        // A worker may stop before the shutdown hook has run.
+        reports[3..5].sort();
+        assert_eq!(reports, ["start", "before", "after", "shutdown", "stop", "terminated"]);
     });
 }
 

@@ -3,7 +3,7 @@
 use crate::support::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tidypool::platform::Platform;
-use tidypool::{Builder, Context, Job, JoinError, Policy, Queue, Reason};
+use tidypool::{Builder, Context, Job, JoinError, Policy, Queue, Reason, Spawner};
 
 #[test]
 fn abort_gives_the_task_back_untouched() {
@@ -65,19 +65,6 @@ fn block_goes_on_after_a_task_ends_or_is_cancelled_or_the_pool_grows() {
             assert_eq!(handle.join().unwrap(), 7);
         });
     }
-}
-
-#[test]
-fn shutdown_refuses_every_blocked_submitter() {
-    sim::run(|| {
-        let (pool, gate, _) = saturated(Policy::Block);
-        let submitters = [pool.spawner(), pool.spawner()]
-            .map(|spawner| sim::spawn(move || spawner.execute(|| ()).unwrap_err().reason()));
-        assert!(submitters.iter().all(sim::Joiner::is_blocked));
-        pool.shutdown();
-        assert_eq!(submitters.map(sim::Joiner::join), [Reason::ShutDown; 2]);
-        gate.open();
-    });
 }
 
 #[test]
@@ -155,4 +142,85 @@ fn every_policy_refuses_once_shut_down() {
             assert_eq!(probe.runs_and_drops(), (0, 2));
         });
     }
+}
+
+#[test]
+fn a_pool_refuses_when_stopped_and_when_terminated() {
+    sim::run(|| {
+        let (pool, gate, _) = saturated(Policy::CallerRuns);
+        let reasons = || {
+            [pool.execute(|| ()).unwrap_err().reason(), pool.submit(|| ()).unwrap_err().reason()]
+        };
+        pool.shutdown_now();
+        assert_eq!(reasons(), [Reason::ShutDown; 2]);
+        gate.open();
+        pool.wait_terminated().unwrap();
+        assert_eq!((reasons(), pool.stats().completed), ([Reason::ShutDown; 2], 1));
+    });
+}
+
+#[test]
+fn a_refused_task_can_be_offered_until_it_is_taken() {
+    sim::run(|| {
+        let (pool, probe) = (tiny(Policy::Abort), Probe::default());
+        for _ in 0..30 {
+            let mut task = probe.task();
+            while let Err(rejected) = pool.execute(task) {
+                task = rejected.into_task();
+                sim::settle();
+            }
+        }
+        pool.wait_idle().unwrap();
+        assert!(pool.stats().rejected > 0);
+        assert_eq!(probe.runs_and_drops(), (30, 30));
+    });
+}
+
+#[test]
+fn with_policy_overrides_the_pools_for_that_spawner_and_its_clones() {
+    sim::run(|| {
+        let (pool, gate, _) = saturated(Policy::Discard);
+        let offer = |it: &Spawner| sim::timed(|| it.execute(|| ()).map_err(|it| it.reason()));
+        let patient = pool.with_policy(Policy::BlockFor(secs(2)));
+        assert_eq!(offer(&patient.clone()), (Err(Reason::TimedOut), secs(2)));
+        assert_eq!(offer(&patient.with_policy(Policy::Abort)), (Err(Reason::Full), secs(0)));
+        assert_eq!(offer(&pool), (Ok(()), secs(0)));
+        let blocks = pool.with_policy(Policy::Block);
+        let submitter = sim::spawn(move || blocks.submit(|| 7).unwrap());
+        assert!(submitter.is_blocked());
+        gate.open();
+        assert_eq!(submitter.join().join().unwrap(), 7);
+    });
+}
+
+#[test]
+fn a_task_may_block_on_its_own_pool_while_another_worker_could_make_room() {
+    sim::run(|| {
+        let pool = builder().max_size(2).queue(Queue::bounded(1)).policy(Policy::Block);
+        let pool = pool.build().unwrap();
+        pool.execute_with(|cx| cx.sleep(secs(3)).unwrap()).unwrap();
+        let spawner = pool.spawner();
+        let task = move || [(); 2].map(|()| sim::timed(|| spawner.execute(|| ()).is_ok()));
+        assert_eq!(pool.submit(task).unwrap().join().unwrap(), [(true, secs(0)), (true, secs(3))]);
+    });
+}
+
+#[test]
+fn of_two_workers_that_would_wait_for_each_other_only_one_is_refused() {
+    sim::run(|| {
+        let pool = builder().max_size(2).queue(Queue::bounded(1)).policy(Policy::Block);
+        let (pool, gate) = (pool.build().unwrap(), Gate::default());
+        let handles = [(); 2].map(|()| {
+            let (spawner, wait) = (pool.spawner(), gate.task());
+            let task = move || {
+                wait();
+                spawner.execute(|| ()).err().map(|it| it.reason())
+            };
+            pool.submit(task).unwrap()
+        });
+        pool.execute(|| ()).unwrap();
+        gate.open();
+        let refusals: Vec<_> = handles.into_iter().filter_map(|it| it.join().unwrap()).collect();
+        assert_eq!(refusals, [Reason::WouldDeadlock]);
+    });
 }

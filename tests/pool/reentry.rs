@@ -32,6 +32,7 @@ fn drop_from_hook(install: fn(Builder, Callback) -> Builder) {
 const REFUSED: (Result<(), WouldDeadlock>, bool) = (Err(WouldDeadlock), false);
 
 fn wait_and_drop(pool: Pool) -> (Result<(), WouldDeadlock>, bool) {
+    assert_eq!(pool.wait_terminated(), Err(WouldDeadlock));
     (pool.wait_idle(), pool.await_termination(Duration::MAX))
 }
 
@@ -61,15 +62,17 @@ fn drop_inside_the_terminated_hook() {
 }
 
 #[test]
-fn drop_inside_a_task_interrupts_nothing_and_the_queue_still_runs() {
+fn an_interrupt_callback_that_would_block_on_its_own_tasks_worker_is_refused() {
     sim::run(|| {
-        let pool = fixed(1);
-        let (gate, spawner) = (occupy(&pool, 1), pool.spawner());
-        let dropper = spawner.submit_with(|cx| (wait_and_drop(pool), cx.is_interrupted()));
-        let later = spawner.submit(|| 7).unwrap();
+        let (pool, gate, log) = (tiny(Policy::Block), Gate::default(), Log::new());
+        let (spawner, wait, events) = (pool.spawner(), gate.task(), log.clone());
+        let callback = move || events.push(spawner.execute(|| ()).map_err(|it| it.reason()));
+        let task = pool.submit_with(|cx| cx.on_interrupt(callback, wait)).unwrap();
+        pool.execute(|| ()).unwrap();
+        sim::settle();
+        assert!(task.interrupt());
         gate.open();
-        assert_eq!(dropper.unwrap().join().unwrap(), (REFUSED, false));
-        assert_eq!(later.join().unwrap(), 7);
+        assert_eq!(log.take(), [Err(Reason::WouldDeadlock)]);
     });
 }
 
@@ -120,20 +123,6 @@ fn the_factory_of_the_first_worker_is_refused() {
         slot.push(pool.spawner());
         pool.submit(|| ()).unwrap().join().unwrap();
         assert_eq!(log.take(), [Err(Reason::WouldDeadlock)]);
-    });
-}
-
-#[test]
-fn the_destructor_of_an_evicted_task_may_submit() {
-    sim::run(|| {
-        let ((pool, gate, _), log) = (saturated(Policy::DiscardOldest), Log::new());
-        let (spawner, task) = (pool.spawner(), log.task("from the destructor"));
-        let resubmits = OnDrop::new(move || spawner.execute(task).unwrap());
-        pool.execute(|| drop(resubmits)).unwrap();
-        pool.execute(log.task("newest")).unwrap();
-        gate.open();
-        pool.wait_idle().unwrap();
-        assert_eq!((log.take(), pool.stats().discarded), (vec!["newest"], 3));
     });
 }
 

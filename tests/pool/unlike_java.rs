@@ -104,6 +104,21 @@ fn a_cancelled_task_gives_up_its_place_at_the_head() {
 }
 
 #[test]
+fn remove_and_purge_free_a_place_anywhere() {
+    sim::run(|| {
+        let pool = builder().max_size(1).queue(Queue::bounded(3)).build().unwrap();
+        let (gate, probe) = (occupy(&pool, 1), Probe::default());
+        let [_, middle, last] = [(); 3].map(|()| pool.submit(probe.task()).unwrap());
+        let offer_two = || [(); 2].map(|()| pool.execute(|| ()).is_ok());
+        assert!(middle.cancel());
+        assert_eq!((probe.runs_and_drops(), offer_two()), ((0, 1), [false, false]));
+        assert_eq!((pool.purge(), offer_two()), (1, [true, false]));
+        assert_eq!((pool.remove(&last).is_some(), offer_two()), (true, [true, false]));
+        gate.open();
+    });
+}
+
+#[test]
 fn a_trickle_keeps_one_worker_alive() {
     for queue in [Queue::handoff(), Queue::bounded(1)] {
         sim::run(move || {

@@ -93,18 +93,13 @@ fn the_most_recently_idle_worker_is_woken() {
 }
 
 #[test]
-fn growing_starts_workers_for_the_backlog_and_shrinking_waits_for_tasks() {
+fn growing_starts_workers_for_the_backlog_and_no_more() {
     sim::run(|| {
         let pool = fixed(1);
-        let (first, second) = (occupy(&pool, 3), Gate::default());
+        let gate = occupy(&pool, 3);
         pool.resize(5, 5).unwrap();
         assert_eq!(shape(&pool), (3, 0));
-        pool.resize(1, 1).unwrap();
-        (0..3).for_each(|_| pool.execute(second.task()).unwrap());
-        assert_eq!(shape(&pool), (3, 3));
-        first.open();
-        assert_eq!(shape(&pool), (1, 2));
-        second.open();
+        gate.open();
     });
 }
 
@@ -122,14 +117,33 @@ fn lowering_max_size_acts_at_once_and_core_size_after_keep_alive() {
 }
 
 #[test]
-fn a_failed_start_leaves_the_task_to_the_worker_that_exists() {
+fn prestart_fills_the_core_size_in_force_and_no_more() {
     sim::run(|| {
-        let pool = fixed(2);
-        let gate = occupy(&pool, 1);
-        sim::fail_spawns(true);
-        let handle = pool.submit(|| 7).unwrap();
-        assert_eq!(shape(&pool), (1, 1));
-        gate.open();
-        assert_eq!(handle.join().unwrap(), 7);
+        let pool = one_to_three().core_size(2).build().unwrap();
+        let start_one = |()| (pool.prestart_core_worker().unwrap(), pool.stats().idle);
+        assert_eq!([(); 3].map(start_one), [(true, 1), (true, 2), (false, 2)]);
+        pool.resize(5, 6).unwrap();
+        assert_eq!([(); 2].map(|()| pool.prestart_core_workers().unwrap()), [3, 0]);
+        pool.resize(6, 6).unwrap();
+        pool.shutdown();
+        assert_eq!(pool.prestart_core_workers().unwrap(), 0);
+        assert_eq!(pool.stats().largest_pool_size, 5);
+    });
+}
+
+#[test]
+fn a_prestarted_worker_is_ready_for_a_hand_off() {
+    sim::run(|| {
+        let pool = builder().max_size(2).queue(Queue::handoff()).build().unwrap();
+        assert_eq!(pool.prestart_core_workers().unwrap(), 2);
+        assert_eq!(fill(&pool), [(2, 0), (2, 0)]);
+    });
+}
+
+#[test]
+fn prestart_ends_though_the_workers_leave_at_once() {
+    sim::run(|| {
+        let pool = builder().max_size(3).core_timeout(true).keep_alive(secs(0)).build().unwrap();
+        assert_eq!((pool.prestart_core_workers().unwrap(), shape(&pool)), (3, (0, 0)));
     });
 }

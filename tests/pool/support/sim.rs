@@ -2,7 +2,7 @@
 //!
 //! Threads take turns at each park and each end of a lock section, so a seed names one schedule.
 //! The clock moves in [`advance`], and whenever all threads wait and one has a time-out. Deadlock,
-//! livelock, a thread left behind and waiting under a lock all fail the test.
+//! livelock, a thread left behind and parking under a lock all fail the test.
 
 use super::scheduler::{Scheduler, Status};
 use std::cell::{Cell, OnceCell};
@@ -28,6 +28,11 @@ impl Me {
             self.scheduler.end(self.scheduler.state(), Err("a thread waits under a lock"));
         }
         self.scheduler.switch(self.id, status);
+    }
+
+    /// Lets the others run, even under a lock.
+    fn pass(&self) {
+        self.scheduler.switch(self.id, Status::Runnable);
     }
 
     fn one_in(&self, odds: usize) -> bool {
@@ -120,6 +125,11 @@ pub fn advance(by: Duration) {
     me().switch(Status::Settling { until: Sim.now() + by });
 }
 
+/// Unlike [`advance`], this races with the other threads whose time is up at the same instant.
+pub fn sleep(time: Duration) {
+    tidypool::Context::standalone(&Sim, |cx| cx.sleep(time)).unwrap();
+}
+
 /// What `body` returns, and how far the clock moved meanwhile.
 pub fn timed<T>(body: impl FnOnce() -> T) -> (T, Duration) {
     let start = Sim.now();
@@ -173,7 +183,7 @@ impl Platform for Sim {
     }
 
     fn nap(&self) {
-        me().switch(Status::Runnable);
+        me().pass();
     }
 
     fn now(&self) -> Duration {
@@ -181,7 +191,7 @@ impl Platform for Sim {
     }
 
     fn new_lock(&self) -> Box<dyn Lock> {
-        Box::new(SimLock(Mutex::new(())))
+        Box::new(SimLock::default())
     }
 
     fn catch(&self, body: &mut dyn FnMut()) -> Result<(), Payload> {
@@ -197,10 +207,19 @@ impl Platform for Sim {
     }
 }
 
-/// No thread loses its turn while it holds a lock, so only its holder can find one taken.
-struct SimLock(Mutex<()>);
+/// The thread that holds it. A holder loses its turn only by a nap, or at a lock whose holder naps.
+#[derive(Default)]
+struct SimLock(Mutex<Option<usize>>);
 
-// SAFETY: the guard is held across the one call.
+impl SimLock {
+    fn try_lock(&self, id: usize) -> bool {
+        let mut holder = self.0.lock().unwrap();
+        assert_ne!(*holder, Some(id), "a lock is taken twice");
+        *holder.get_or_insert(id) == id
+    }
+}
+
+// SAFETY: the caller is the holder across the one call.
 unsafe impl Lock for SimLock {
     fn with(&self, section: &mut dyn FnMut()) {
         let me = me();
@@ -210,11 +229,13 @@ unsafe impl Lock for SimLock {
             }
         };
         preempt();
-        let guard = self.0.try_lock().expect("a lock is taken twice");
+        while !self.try_lock(me.id) {
+            me.pass();
+        }
         LOCKS_HELD.set(LOCKS_HELD.get() + 1);
         section();
         LOCKS_HELD.set(LOCKS_HELD.get() - 1);
-        drop(guard);
+        *self.0.lock().unwrap() = None;
         preempt();
     }
 }
