@@ -52,7 +52,11 @@ fn a_wake_up_that_reaches_a_leaving_worker_is_passed_on() {
         pool.prestart_core_workers().unwrap();
         // Worker 2 is the most recently idle, so the wake-up goes to it unless it has left.
         pool.resize(1, 1).unwrap();
-        assert_eq!(pool.submit(|| 7).unwrap().join().unwrap(), 7);
+        // The resize alone may rouse the survivor for the first task, but not for the second.
+        for n in 0..2 {
+            assert_eq!(pool.submit(move || n).unwrap().join().unwrap(), n);
+            sim::settle();
+        }
         in_hook.open();
         pool.worker_stats()[0].number
     });
