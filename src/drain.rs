@@ -2,7 +2,7 @@
 
 use crate::memory::Shared;
 use crate::protocol::Core;
-use crate::task::{Ticket, ticket_of};
+use crate::task::ticket_of;
 use crate::{Handle, Job, Pool, Task};
 use core::fmt;
 
@@ -30,7 +30,7 @@ impl Pool {
     ///
     /// This and [`remove`](Self::remove) go through the whole queue, while submitters wait.
     pub fn purge(&self) -> usize {
-        self.core.remove_where(|task| ticket_of(task).is_some_and(Ticket::is_cancelled)).len()
+        self.core.purge()
     }
 
     /// Takes the task of `handle` out of the queue, if it is there. Dropping it cancels it.

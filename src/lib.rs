@@ -127,3 +127,9 @@ mod thread_safety {
     assert_not_impl_any!(Context<'_>: Sync);
     assert_obj_safe!(Executor, platform::Platform);
 }
+
+/// The manual's code is tested too.
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+struct Manual;

@@ -2,7 +2,7 @@
 
 use crate::Spawner;
 use crate::platform::Deadline;
-use crate::task::{Remote, Ticket, ticket_of};
+use crate::task::Remote;
 
 impl Spawner {
     /// For a task that no worker may ever reach, because this thread is one or the pool is stopped.
@@ -11,8 +11,8 @@ impl Spawner {
         let core = &*self.core;
         if core.was_stopped() {
             core.host.contain(|| _ = task.cancel());
-        } else if task.run_here(&core.host, &|| core.was_stopped()) {
-            self.purge_now_and_then();
+        } else {
+            task.run_here(&core.host, &|| core.was_stopped(), || self.purge_now_and_then());
         }
     }
 
@@ -21,14 +21,14 @@ impl Spawner {
     fn purge_now_and_then(&self) {
         const PERIOD: usize = 64;
         let core = &*self.core;
-        if core.fixed.capacity.is_none() {
-            core.taken_over.add(1);
-            let count = core.taken_over.get();
-            // A purge goes through the whole queue, so it waits until that is paid for.
-            if count.is_multiple_of(PERIOD) && count >= core.backlog() / 2 {
-                core.taken_over.set(0);
-                core.remove_where(|task| ticket_of(task).is_some_and(Ticket::is_cancelled));
-            }
+        core.taken_over.add(1);
+        let count = core.taken_over.get();
+        // A purge goes through the whole queue, so it waits until that is paid for.
+        if core.fixed.capacity.is_none()
+            && count.is_multiple_of(PERIOD)
+            && count >= core.backlog() / 2
+        {
+            core.purge();
         }
     }
 
@@ -42,7 +42,8 @@ impl Spawner {
         let core = &*self.core;
         poll().or_else(|| {
             let wait = || deadline.wait(core.platform(), core.fixed.spin, poll);
-            core.host.listen(&|| core.was_stopped(), &mut || (), wait)
+            let listen = || core.host.listen(&|| core.was_stopped(), &mut || (), wait);
+            if deadline.is_never() { core.while_waiting_for_tasks(listen) } else { listen() }
         })
     }
 }

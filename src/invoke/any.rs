@@ -56,7 +56,8 @@ impl Spawner {
     /// ```
     ///
     /// Tasks are submitted as by [`invoke_all`](Self::invoke_all), until one has won. If the caller
-    /// is then waiting for room or running a task, it returns when that is over.
+    /// is then waiting for room or running a task, it returns when that is over. So from inside a
+    /// task on a full pool, where the caller runs tasks itself, each must end without an interrupt.
     pub fn invoke_any<F, T, E>(
         &self,
         tasks: impl IntoIterator<Item = F>,

@@ -80,6 +80,10 @@ impl Deadline {
         Self::at(platform.now(), wait)
     }
 
+    pub fn is_never(self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn has_passed(self, now: Duration) -> bool {
         self.0.is_some_and(|deadline| deadline <= now)
     }

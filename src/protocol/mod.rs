@@ -69,7 +69,7 @@ struct Main<J> {
     last_exited: Option<(usize, Thread)>,
     /// The thread that runs the shutdown hook or the terminated hook.
     hook_thread: Option<NonZeroUsize>,
-    /// Workers whose task waits for room in this pool.
+    /// Workers whose task waits for room in this pool, or for its scope or batch.
     blocked_workers: usize,
     /// A submitter has found the pool full, and would have started a worker but for a reservation.
     is_start_wanted: bool,

@@ -1,7 +1,7 @@
 //! Taking tasks out of the queue for the user.
 
 use super::Core;
-use crate::task::Job;
+use crate::task::{Job, Ticket, ticket_of};
 use alloc::vec::Vec;
 
 impl<J: Job> Core<J> {
@@ -15,14 +15,31 @@ impl<J: Job> Core<J> {
     pub fn hand_back(&self, entries: &mut usize) -> Option<J> {
         loop {
             *entries = entries.checked_sub(1)?;
-            // Without the lock, the queue may seem empty in the middle of `remove_where`.
-            let job = self.queue.pop().or_else(|| self.main.with(|_| self.queue.pop()))?;
+            let job = loop {
+                match self.queue.pop() {
+                    Some(job) => break job,
+                    // Without the lock, the queue may seem empty in the middle of `remove_where`.
+                    None if self.backlog() == 0 => return None,
+                    None => {}
+                }
+            };
             let is_alive = self.tally.count_removal(&job, &self.tally.handed_back);
             self.try_terminate();
             if is_alive {
                 return Some(job);
             }
         }
+    }
+
+    /// Frees the places of cancelled tasks, and returns how many.
+    pub fn purge(&self) -> usize {
+        self.taken_over.set(0);
+        self.remove_where(|job| ticket_of(job).is_some_and(Ticket::is_cancelled)).len()
+    }
+
+    /// A task that its waiter has run leaves its entry behind, which must not make the queue full.
+    pub(super) fn purge_taken_over(&self) -> bool {
+        self.taken_over.get() > 0 && self.purge() > 0
     }
 
     /// Takes out the tasks that pass `test`, which runs under the lock, and keeps the order of the

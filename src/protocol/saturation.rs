@@ -11,10 +11,7 @@ use crate::task::{Context, Job};
 
 /// A task's fate, for `carry_out`.
 #[must_use]
-pub struct Admission<'a, J: Job>(
-    Fate<'a, J>,
-    #[expect(dead_code, reason = "dropped last")] Attempt,
-);
+pub struct Admission<'a, J: Job>(Fate<'a, J>, Attempt);
 
 enum Fate<'a, J: Job> {
     Fill(Place<'a, J>),
@@ -50,6 +47,9 @@ impl<J: Job> Core<J> {
             Fate::RunHere => job.run(&Context::new(&self.host, &is_stopping)),
             Fate::Discard => drop(job),
         }
+        if let Some(failure) = admission.1.failure {
+            self.host.contain(|| drop(failure));
+        }
     }
 
     /// Whether `shutdown_now` has been called. The host is rung after this becomes true.
@@ -71,6 +71,9 @@ impl<J: Job> Core<J> {
             if let Some(place) = Self::find_place(this, attempt)? {
                 return Ok(Fate::Fill(place));
             }
+            if this.purge_taken_over() {
+                continue;
+            }
             let mut policy = policy.cloned().unwrap_or_else(|| this.settings().policy);
             while let Policy::Custom(decide) = policy {
                 policy = decide(job);
@@ -88,6 +91,23 @@ impl<J: Job> Core<J> {
             };
             return Self::block(this, deadline, attempt).map(Fate::Fill);
         }
+    }
+
+    /// Runs `wait`, which ends only when other tasks have. On a worker it counts as blocked meanwhile,
+    /// since those tasks may be waiting for the room that this worker would make.
+    pub fn while_waiting_for_tasks<R>(&self, wait: impl FnOnce() -> R) -> R {
+        let (me, mut attempt) = (self.platform().thread_id(), Attempt::default());
+        self.main.with(|main| {
+            if main.phase_of(me) == Some(&Phase::Live) {
+                main.hold_up(&mut attempt);
+                self.queue.room.wake_all();
+            }
+        });
+        let result = wait();
+        if attempt.holds_up_worker {
+            self.main.with(|main| main.unblock(&mut attempt));
+        }
+        result
     }
 
     fn discard_oldest(&self) {
@@ -112,12 +132,12 @@ impl<J: Job> Core<J> {
         // The task of an interrupt callback waits for it, and so does that task's worker.
         let (me, is_in_callback) = (this.platform().thread_id(), this.host.is_in_callback());
         this.main.with(|main| {
-            attempt.holds_up_worker = is_in_callback || main.phase_of(me) == Some(&Phase::Live);
             if main.is_in_factory(me) {
                 return Err(Reason::WouldDeadlock);
             }
-            main.blocked_workers =
-                main.blocked_workers.wrapping_add(attempt.holds_up_worker.into());
+            if is_in_callback || main.phase_of(me) == Some(&Phase::Live) {
+                main.hold_up(attempt);
+            }
             Ok(())
         })?;
         let outcome = this.queue.room.wait(deadline, || {
@@ -140,6 +160,11 @@ impl<J: Job> Core<J> {
 }
 
 impl<J> Main<J> {
+    fn hold_up(&mut self, attempt: &mut Attempt) {
+        attempt.holds_up_worker = true;
+        self.blocked_workers = self.blocked_workers.wrapping_add(1);
+    }
+
     pub(super) fn unblock(&mut self, attempt: &mut Attempt) {
         let was_counted = core::mem::take(&mut attempt.holds_up_worker);
         self.blocked_workers = self.blocked_workers.wrapping_sub(was_counted.into());

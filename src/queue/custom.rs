@@ -39,6 +39,7 @@ pub trait Container<J>: Send + 'static {
     fn pop(&mut self) -> Option<J>;
 
     /// Gives up the job that [`Policy::DiscardOldest`](crate::Policy::DiscardOldest) should drop.
+    /// If this gives none, [`pop`](Self::pop) chooses.
     fn evict(&mut self) -> Option<J> {
         self.pop()
     }
@@ -72,14 +73,18 @@ impl<J: 'static> Custom<J> {
         }
     }
 
+    fn with_container(&self, call: impl FnOnce(&mut dyn Container<J>)) {
+        let _reported_outside_the_lock =
+            self.container.with(|it| self.host.catch(|| call(&mut **it)));
+    }
+
     /// The caller's claim means that one is in `from`, or on its way.
     fn call(&self, from: &AtomicUsize, to: &AtomicUsize, call: impl FnOnce(&mut dyn Container<J>)) {
         let take_one = || from.fetch_update(Acquire, Relaxed, |n| n.checked_sub(1)).is_ok();
         if !take_one() {
             stall_until(self.host.platform, take_one);
         }
-        let _reported_outside_the_lock =
-            self.container.with(|it| self.host.catch(|| call(&mut **it)));
+        self.with_container(call);
         to.fetch_add(1, Release);
     }
 
@@ -95,6 +100,10 @@ impl<J: 'static> Custom<J> {
             Pick::Next => job = container.pop(),
             Pick::Victim => job = container.evict(),
         });
+        if job.is_none() {
+            // The job may still be there, and every later one would then be a turn behind.
+            self.with_container(|container| job = container.pop());
+        }
         if job.is_none() {
             self.lost.add(1);
         }

@@ -64,7 +64,7 @@ impl<R> fmt::Debug for ScopeError<R> {
 
 impl<R> fmt::Display for ScopeError<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Losses { not_started, panicked, first_panic } = &self.losses;
+        let Losses { not_started, panicked, first_panic, .. } = &self.losses;
         write!(f, "of the scope's tasks, {not_started} did not start and {panicked} panicked")?;
         first_panic.iter().try_for_each(|panic| write!(f, ": {panic}"))
     }

@@ -44,8 +44,7 @@ impl<T> ScopedHandle<'_, T> {
             }
         }
         self.spawner.take_over(&self.remote);
-        let outcome =
-            Deadline::NEVER.wait(core.platform(), core.fixed.spin, || self.node.poll(&me));
+        let outcome = self.spawner.wait_or_stop(Deadline::NEVER, || self.node.poll(&me));
         outcome.unwrap_or(Err(JoinError::Cancelled))
     }
 

@@ -6,6 +6,7 @@ use crate::sync::{AcqRel, Acquire, AtomicUsize, Relaxed};
 use crate::task::Host;
 use crate::{JoinError, Panic};
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::task::Waker;
 
 /// It is not in the scope's frame, which may be gone as soon as the count is zero.
@@ -23,6 +24,7 @@ pub struct Losses {
     pub not_started: usize,
     pub panicked: usize,
     pub first_panic: Option<Panic>,
+    later_panics: Vec<Panic>,
 }
 
 impl Ledger {
@@ -40,7 +42,8 @@ impl Ledger {
         self.pending.load(Acquire) == 0
     }
 
-    /// Only one panic is kept, so that a long scope does not grow. The others go to the hook.
+    /// This may run in a waker, where the panic hook must not, so later panics wait for the scope's end
+    /// unless memory has run out.
     pub fn record(&self, error: JoinError) {
         let surplus = self.losses.with(|losses| {
             let JoinError::Panicked(panic) = error else {
@@ -48,16 +51,21 @@ impl Ledger {
                 return None;
             };
             losses.panicked = losses.panicked.saturating_add(1);
-            if losses.first_panic.is_some() {
+            if losses.first_panic.is_none() {
+                return losses.first_panic.replace(panic);
+            } else if losses.later_panics.try_reserve(1).is_err() {
                 return Some(panic);
             }
-            losses.first_panic.replace(panic)
+            losses.later_panics.push(panic);
+            None
         });
         surplus.into_iter().for_each(|panic| self.host.report(panic));
     }
 
     pub fn take_losses(&self) -> Losses {
-        self.losses.with(core::mem::take)
+        let mut losses = self.losses.with(core::mem::take);
+        losses.later_panics.drain(..).for_each(|panic| self.host.report(panic));
+        losses
     }
 }
 

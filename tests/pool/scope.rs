@@ -295,3 +295,48 @@ fn a_task_that_the_owner_runs_can_be_interrupted_and_stopped() {
         });
     }
 }
+
+fn fibonacci<'scope>(scope: &'scope tidypool::Scope<'scope, '_>, n: u32) -> u32 {
+    if n < 2 {
+        return n;
+    }
+    let halves = [1, 2].map(|step| scope.spawn(move || fibonacci(scope, n - step)).unwrap());
+    halves.into_iter().map(|half| half.join().unwrap()).sum()
+}
+
+#[test]
+fn entries_of_tasks_that_their_waiter_ran_do_not_fill_the_queue() {
+    sim::run(|| {
+        let pool = builder().max_size(1).queue(tidypool::Queue::bounded(16)).build().unwrap();
+        let spawner = pool.spawner();
+        let task = pool.submit(move || spawner.scope(|scope| fibonacci(scope, 10)).unwrap());
+        assert_eq!(task.unwrap().join().unwrap(), 55);
+    });
+}
+
+#[test]
+fn a_nested_scope_does_not_block_on_a_worker_that_waits_for_it() {
+    sim::run(|| {
+        let queue = tidypool::Queue::bounded(1);
+        let pool =
+            builder().max_size(2).queue(queue).policy(tidypool::Policy::Block).build().unwrap();
+        let (spawner, started) = (pool.spawner(), Gate::default());
+        let outer = pool.submit(move || {
+            let inner = || {
+                started.open();
+                let sum = spawner.scope(|scope| {
+                    let parts = [1, 2, 3].map(|n| scope.spawn(move || n).unwrap());
+                    parts.into_iter().map(|part| part.join().unwrap()).sum::<u32>()
+                });
+                sum.unwrap()
+            };
+            let total = spawner.scope(|scope| {
+                let inner = scope.spawn(inner).unwrap();
+                started.wait();
+                inner.join().unwrap()
+            });
+            total.unwrap()
+        });
+        assert_eq!(outer.unwrap().join().unwrap(), 6);
+    });
+}

@@ -21,15 +21,21 @@ impl<T> Remote<T> {
         }
     }
 
-    /// Runs the task on this thread, unless someone has claimed it. Returns whether it did.
+    /// Runs the task on this thread, after `on_claim`, unless someone has claimed it.
     ///
     /// To the pool it is cancelled, so its place in the queue can be cleared. Its context leaves
     /// the holder's waker alone, because a blocked submitter may be storing one.
-    pub fn run_here(&self, host: &Arc<Host>, is_stopping: &(dyn Fn() -> bool + Sync)) -> bool {
+    pub fn run_here(
+        &self,
+        host: &Arc<Host>,
+        is_stopping: &(dyn Fn() -> bool + Sync),
+        on_claim: impl FnOnce(),
+    ) {
         let TaskCell { state, body } = &*self.0;
         if !state.cancel() {
-            return false;
+            return;
         }
+        on_claim();
         let is_interrupted = || is_stopping() || state.is_interrupted();
         // SAFETY: this thread is the claimant, and has not settled.
         let panic = host.catch(|| unsafe { body.call(&Context::new(host, &is_interrupted)) });
@@ -44,7 +50,6 @@ impl<T> Remote<T> {
         if let Some(joiner) = state.publish() {
             host.contain(|| joiner.wake());
         }
-        true
     }
 
     /// Interrupts a task that has started, even by `run_here`. Returns whether it had yet to end.
