@@ -119,7 +119,7 @@ impl<J: Job> Builder<J> {
     }
 
     /// How many times an idle worker, a joiner or a blocked submitter looks again before it sleeps,
-    /// about 0.1 µs apart. 0 never spins. Under `std` the default is 100, or 0 on one core.
+    /// about 0.1 µs apart. 0 never spins. Under `std` the default is 100.
     pub fn spin(self, spin: u32) -> Self {
         Self { spin, ..self }
     }

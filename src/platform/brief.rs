@@ -25,9 +25,7 @@ impl<T> BriefLock<T> {
     pub fn with<R>(&self, section: impl FnOnce(&mut T) -> R) -> R {
         // Pairs with the store below.
         let take = || self.taken.compare_exchange(0, 1, Acquire, Relaxed).is_ok();
-        if !take() {
-            stall_until(self.platform, take);
-        }
+        stall_until(self.platform, take);
         // SAFETY: this thread has the lock.
         let result = self.data.with_mut(|data| section(unsafe { &mut *data }));
         self.taken.store(0, Release);

@@ -3,6 +3,7 @@
 use super::{Lock, Payload, Platform, SpawnError, Thread, WorkerStart};
 use crate::sync::Unordered;
 use core::num::NonZeroUsize;
+use std::cell::Cell;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::prelude::rust_2024::*;
@@ -35,6 +36,38 @@ fn new_waker() -> Waker {
 static CORES: LazyLock<NonZeroUsize> =
     LazyLock::new(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
 
+/// Beside a busy process a yield costs a whole time slice, which is worse than sleeping. So a thread
+/// whose yields are often slow stops yielding, for long enough that they take a few percent of its time.
+#[derive(Clone, Copy)]
+struct Yields {
+    /// Rises with each slow yield, and falls with each quick one.
+    suspicion: u8,
+    resume: Duration,
+}
+
+std::thread_local! {
+    static YIELDS: Cell<Yields> = const { Cell::new(Yields { suspicion: 0, resume: Duration::ZERO }) };
+}
+
+impl Yields {
+    fn after_trying(self, now: impl Fn() -> Duration) -> Self {
+        let start = now();
+        if start < self.resume {
+            return self;
+        }
+        thread::yield_now();
+        let took = now().saturating_sub(start);
+        if took < Duration::from_micros(500) {
+            Self { suspicion: self.suspicion.saturating_sub(1), ..self }
+        } else if self.suspicion < 12 {
+            Self { suspicion: self.suspicion.saturating_add(8), ..self }
+        } else {
+            let pause = took.saturating_mul(32).min(Duration::from_secs(1));
+            Self { resume: start.saturating_add(pause), ..self }
+        }
+    }
+}
+
 impl Platform for Std {
     fn spawn(&self, start: WorkerStart) -> Result<Thread, SpawnError> {
         let mut builder = thread::Builder::new().name(start.name().to_string());
@@ -62,7 +95,7 @@ impl Platform for Std {
     }
 
     fn yield_now(&self) {
-        thread::yield_now();
+        YIELDS.set(YIELDS.get().after_trying(|| self.now()));
     }
 
     fn now(&self) -> Duration {
@@ -89,7 +122,7 @@ impl Platform for Std {
     }
 
     fn spin(&self) -> u32 {
-        if CORES.get() > 1 { 100 } else { 0 }
+        100
     }
 }
 

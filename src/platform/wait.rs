@@ -54,8 +54,15 @@ impl Thrift {
 
 /// Waits for a thread that is a few instructions from making `ready` true. That thread may have
 /// been preempted, even by this one, so after a short spin this one sleeps.
-#[cold]
+#[inline(always)]
 pub fn stall_until(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
+    if !ready() {
+        stall(platform, ready);
+    }
+}
+
+#[cold]
+fn stall(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
     const ROUNDS: u32 = if cfg!(loom) { 0 } else { 32 };
     stand_back();
     if spin(platform, ROUNDS, || ready().then_some(())).is_none() {

@@ -142,6 +142,15 @@ impl<J: Job> Shift<'_, J> {
 }
 
 impl<J: Job> Core<J> {
+    #[inline(never)]
+    pub(super) fn release_watch(&self, watch: Watch) {
+        if let Some(watch) = self.queue.release(watch) {
+            self.wake_next(watch);
+        }
+        // A shutdown that found the queue not yet empty left the sleepers to the watcher.
+        self.try_terminate();
+    }
+
     /// Gives the watch to the most recently idle worker, so that the others can expire (G16).
     #[cold]
     pub(super) fn wake_next(&self, watch: Watch) {

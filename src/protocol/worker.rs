@@ -5,7 +5,7 @@ use crate::memory::Shared;
 use crate::platform::{Thread, Thrift, spin, stand_back};
 use crate::queue::Watch;
 use crate::sync::Relaxed;
-use crate::task::{Completion, Context, Job, take_ticket};
+use crate::task::{Claimed, Completion, Context, Job, Uncollected, take_ticket};
 use core::time::Duration;
 
 /// What only the worker's own thread knows.
@@ -119,14 +119,10 @@ impl<J: Job> Shift<'_, J> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn release_watch(&mut self) {
         if let Some(watch) = self.watch.take() {
-            if let Some(watch) = self.core.queue.release(watch) {
-                self.core.wake_next(watch);
-            }
-            // A shutdown that found the queue not yet empty left the sleepers to the watcher.
-            self.core.try_terminate();
+            self.core.release_watch(watch);
         }
     }
 
@@ -172,12 +168,29 @@ impl<J: Job> Shift<'_, J> {
         if let Some(before) = &hooks.before_task {
             host.contain(|| before(&job));
         }
-        let panic = host.catch(|| match &mut claimed {
+        let outcome = host.attempt(|| match &mut claimed {
             Some(claimed) => claimed.call(cx),
             None => job.run(cx),
         });
-        if let Some(after) = &hooks.after_task {
-            host.contain(|| after(&job, panic.as_ref().and_then(|it| it.panic())));
+        // Two calls, so that the usual one is compiled with no panic to move about.
+        match outcome {
+            Ok(()) => self.end_job(job, claimed, None, cx),
+            Err(payload) => self.end_job(job, claimed, Some(Uncollected::new(payload, host)), cx),
+        }
+    }
+
+    #[inline(always)]
+    fn end_job(
+        &self,
+        job: J,
+        claimed: Option<Claimed>,
+        panic: Option<Uncollected>,
+        cx: &Context<'_>,
+    ) -> Option<Completion> {
+        let (host, tally) = (&self.core.host, &self.worker.tally);
+        if let Some(after) = &self.core.fixed.hooks.after_task {
+            let panic = panic.as_ref().and_then(Uncollected::panic);
+            host.contain(|| after(&job, panic));
         }
         host.drop_job(job);
         let fate = if panic.is_some() { &tally.panicked } else { &tally.completed };

@@ -81,9 +81,7 @@ impl<J: 'static> Custom<J> {
     /// The caller's claim means that one is in `from`, or on its way.
     fn call(&self, from: &AtomicUsize, to: &AtomicUsize, call: impl FnOnce(&mut dyn Container<J>)) {
         let take_one = || from.fetch_update(Acquire, Relaxed, |n| n.checked_sub(1)).is_ok();
-        if !take_one() {
-            stall_until(self.host.platform, take_one);
-        }
+        stall_until(self.host.platform, take_one);
         self.with_container(call);
         to.fetch_add(1, Release);
     }

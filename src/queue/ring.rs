@@ -33,9 +33,7 @@ impl<J: Job> Ring<J> {
     #[inline(always)]
     pub unsafe fn write(&self, position: Position, job: J, platform: &dyn Platform) {
         let slot = self.slot(position);
-        if !slot.is_vacant_for(position) {
-            stall_until(platform, || slot.is_vacant_for(position));
-        }
+        stall_until(platform, || slot.is_vacant_for(position));
         // SAFETY: the previous lap's reader is done.
         unsafe { Slot::write(slot, position, job) }
     }

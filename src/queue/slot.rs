@@ -72,9 +72,7 @@ impl<J: Job> Slot<J> {
             stamp == position.with(FILLED)
                 || (stamp == position.with(PEEKABLE) && slot.hold(position))
         };
-        if !is_mine() {
-            stall_until(platform, is_mine);
-        }
+        stall_until(platform, is_mine);
         // SAFETY: the job is written, and no `peek` can have it.
         let job = slot.job.with_mut(|place| unsafe { (*place).assume_init_read() });
         slot.stamp.store(next.with(VACANT), Release);

@@ -195,7 +195,7 @@ impl Claimed {
 
     /// Gives the outcome to the handle, or drops it if that is gone. After this, no destructor of
     /// the task's is left for the worker to run.
-    #[inline]
+    #[inline(always)]
     pub fn settle(self, panic: Option<Uncollected>, cx: &Context<'_>) -> Completion {
         if panic.is_some() {
             // SAFETY: this is the claimant, which has not settled.

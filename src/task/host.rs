@@ -26,7 +26,7 @@ impl Host {
     }
 
     #[inline]
-    fn attempt(&self, body: impl FnOnce()) -> Result<(), Payload> {
+    pub fn attempt(&self, body: impl FnOnce()) -> Result<(), Payload> {
         let mut body = Some(body);
         self.platform.catch(&mut || body.take().map_or((), |body| body()))
     }

@@ -8,12 +8,13 @@ mod inline;
 mod panic;
 mod state;
 
-pub(crate) use cell::{Call, Completion, Prepared, Remote, Ticket};
+pub(crate) use cell::{Call, Claimed, Completion, Prepared, Remote, Ticket};
 pub use context::{Context, Interrupted};
 pub use handle::{Canceller, Handle, JoinError, TaskState};
 pub(crate) use host::{Host, PanicHook};
 pub(crate) use inline::Storable;
 pub use panic::Panic;
+pub(crate) use panic::Uncollected;
 
 use crate::platform::Platform;
 use core::any::Any;
