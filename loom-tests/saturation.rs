@@ -81,6 +81,24 @@ fn blocking_against_a_larger_max_size() {
     whole_in_order([(None, true)], || block_against(|pool, _| pool.resize(1, 2).unwrap()));
 }
 
+/// G4: the test for "full" takes no lock, and must still obey a size that the submitter has seen.
+#[test]
+fn refusal_against_a_larger_max_size() {
+    whole([false, true], || {
+        let (gate, [queued, late]) = (Gate::default(), probes());
+        let pool = Arc::new(unexplored(|| full(Policy::Abort, &gate, &queued).0));
+        let resizer = race(&pool, |pool| pool.resize(1, 2).unwrap());
+        let has_grown = pool.max_size() == 2;
+        let accepted = pool.execute(late.task()).is_ok();
+        assert!(accepted || !has_grown);
+        resizer.join().unwrap();
+        unexplored(|| (gate.open(), drop(pool)));
+        queued.assert_ran(true);
+        late.assert_ran(accepted);
+        accepted
+    });
+}
+
 /// G5: a submitter that is blocked only by another's reservation goes on when that fails.
 #[test]
 fn blocking_against_a_failing_start() {

@@ -60,7 +60,7 @@ impl<J: Job> Pool<J> {
 
     /// The policy now in force.
     pub fn policy(&self) -> Policy<J> {
-        self.core.settings().policy
+        self.core.policy()
     }
 
     /// How many tasks the queue holds: 0 for hand-off, `None` for unbounded.

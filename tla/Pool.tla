@@ -79,6 +79,7 @@ Goto(p, label) == pc' = [pc EXCEPT ![p] = label]
 Holding(p, t) == job' = [job EXCEPT ![p] = t]
 Fate(t, f) == fate' = [fate EXCEPT ![t] = f]
 Settle(t, f) == IF fate[t] = "cancelled" THEN UNCHANGED fate ELSE Fate(t, f)
+HeadIsCancelled == queue # <<>> /\ fate[Head(queue)] = "cancelled"
 Pop == Q!Pop /\ W!Popped
 UpdateGuard == Q!SetGuard(~(state = RUNNING /\ Live' >= Target'))
 (* interrupt_idle_workers reaches only workers whose lock is free. *)
@@ -106,8 +107,17 @@ Claim(s) ==
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, history>>
 
 ClaimFails(s) ==
-    /\ At(s, "claim") /\ (guarded \/ ~Q!HasRoom) /\ Goto(s, "plan")
+    /\ At(s, "claim") /\ (guarded \/ ~Q!HasRoom)
+    /\ Goto(s, IF guarded \/ Direct THEN "plan" ELSE "is_plainly_full")
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+IsPlainlyFull(s) ==
+    /\ At(s, "is_plainly_full")
+    /\ CASE count < max \/ Policy = "block" \/ HeadIsCancelled
+                             -> Goto(s, "plan") /\ UNCHANGED <<job, local, fate>>
+         [] Policy = "abort" /\ count >= max /\ ~HeadIsCancelled -> Refuse(s)
+         [] OTHER -> Goto(s, "discard") /\ UNCHANGED <<job, local, fate>>
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
 
 Plan(s) ==
     LET mayStart(limit) == count < limit /\ ~local[s].failed
@@ -119,7 +129,7 @@ Plan(s) ==
     ELSE IF ~served /\ count = 0 THEN "refuse"
     ELSE IF ~served /\ Capacity > 0 THEN "await_start"
     ELSE IF Q!HasRoom THEN "queue"
-    ELSE IF queue # <<>> /\ fate[Head(queue)] = "cancelled" THEN "clear_cancelled"
+    ELSE IF HeadIsCancelled THEN "clear_cancelled"
     ELSE IF mayStart(max) THEN "start_max"
     ELSE "full"
 Plans(s, steps) == Locks(s, "plan") /\ Plan(s) \in steps
@@ -155,7 +165,7 @@ PlanClear(s) ==
 (* shut down, so both go on to try_terminate.                              *)
 ClearCancelled(s) ==
     /\ At(s, "clear_cancelled") /\ Goto(s, "try_terminate")
-    /\ IF queue # <<>> /\ fate[Head(queue)] = "cancelled" THEN Pop ELSE UNCHANGED queueing
+    /\ IF HeadIsCancelled THEN Pop ELSE UNCHANGED queueing
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
 
 PlanDiscard(s) ==
@@ -473,7 +483,8 @@ Step(p) ==
     \/ TryTerminate(p) \/ SignalOne(p) \/ Tidy(p) \/ Terminated(p) \/ Close(p) \/ OnShutdown(p)
     \/ Reserve(p) \/ Register(p) \/ BackOut(p) \/ SpawnFails(p) \/ AddWorkerFailed(p)
     \/ Confirm(p) \/ Deliver(p)
-    \/ Claim(p) \/ ClaimFails(p) \/ PlanRefuse(p) \/ PlanStart(p) \/ PlanHandOff(p)
+    \/ Claim(p) \/ ClaimFails(p) \/ IsPlainlyFull(p)
+    \/ PlanRefuse(p) \/ PlanStart(p) \/ PlanHandOff(p)
     \/ PlanQueue(p) \/ PlanClear(p) \/ ClearCancelled(p) \/ PlanDiscard(p) \/ DiscardOldest(p)
     \/ AwaitCall(p) \/ Lock(p) \/ RecheckStop(p) \/ StartTask(p) \/ EndTask(p)
     \/ GetTask(p) \/ Take(p) \/ FindEmpty(p) \/ Unlock(p) \/ SpinFinds(p)

@@ -6,6 +6,7 @@ use crate::error::{Reason, Refusal};
 use crate::memory::Shared;
 use crate::platform::Deadline;
 use crate::queue::{Claim, ClaimError};
+use crate::sync::Relaxed;
 use crate::task::Job;
 
 /// A task with a place is accepted. The place must be filled, since a worker will wait for that.
@@ -49,6 +50,14 @@ impl<J: Job> Core<J> {
         if let Some(watch) = claim.fill(job) {
             self.wake_next(watch);
         }
+    }
+
+    /// Whether the pool is full and at max size, which is quicker to see than to plan under the lock.
+    pub(super) fn is_plainly_full(&self) -> bool {
+        !self.fixed.hands_off()
+            && self.queue.is_open_and_full()
+            && self.ctl.load().count() >= self.max.load(Relaxed)
+            && !self.clear_cancelled(false)
     }
 
     /// Tries all that does not need the policy, with one failed start at most. `None` is "full".

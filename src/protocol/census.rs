@@ -1,7 +1,7 @@
 //! Reading the pool's settings and counts. Nothing here drives a decision.
 
 use super::{Core, Phase};
-use crate::settings::Settings;
+use crate::settings::{Policy, Settings};
 use crate::stats::{Stats, Tally, WorkerStats};
 use crate::task::Job;
 use alloc::vec::Vec;
@@ -9,6 +9,10 @@ use alloc::vec::Vec;
 impl<J: Job> Core<J> {
     pub fn settings(&self) -> Settings<J> {
         self.main.with(|main| main.settings.clone())
+    }
+
+    pub fn policy(&self) -> Policy<J> {
+        self.main.with(|main| main.settings.policy.clone())
     }
 
     pub fn worker_stats(&self) -> Vec<WorkerStats> {

@@ -68,13 +68,15 @@ impl<J: Job> Core<J> {
         attempt: &mut Attempt,
     ) -> Result<Fate<'a, J>, Refusal> {
         loop {
-            if let Some(place) = Self::find_place(this, attempt)? {
+            if !this.is_plainly_full()
+                && let Some(place) = Self::find_place(this, attempt)?
+            {
                 return Ok(Fate::Fill(place));
             }
             if this.purge_taken_over() {
                 continue;
             }
-            let mut policy = policy.cloned().unwrap_or_else(|| this.settings().policy);
+            let mut policy = policy.cloned().unwrap_or_else(|| this.policy());
             while let Policy::Custom(decide) = policy {
                 policy = decide(job);
             }

@@ -48,6 +48,12 @@ impl<J: Job> JobQueue<J> {
         tail & GUARDED != 0 && self.is_empty_at(tail)
     }
 
+    pub fn is_open_and_full(&self) -> bool {
+        let tail = self.tail.word.load(Acquire);
+        let is_full = |capacity| Position::of(tail).since(self.head.position()) >= capacity;
+        tail & GUARDED == 0 && self.capacity.is_some_and(is_full)
+    }
+
     /// For a worker that is about to spin: takes the watch, if that spares a sleeper a wake-up.
     #[inline]
     pub fn try_watch(&self) -> Option<Watch> {
