@@ -110,7 +110,11 @@ pub fn round_trip() -> Option<f64> {
 fn threads() -> usize {
     let tasks = fs::read_dir("/proc/self/task").unwrap().flatten();
     let names = tasks.filter_map(|task| fs::read_to_string(task.path().join("comm")).ok());
-    names.filter(|name| !name.starts_with("qubit-clock")).count()
+    let timers = names.filter(|name| name.starts_with("qubit-clock")).count();
+    // Not the listing's length: that can skip threads while another is exiting.
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let all = status.lines().find_map(|line| line.strip_prefix("Threads:")).unwrap();
+    all.trim().parse::<usize>().unwrap() - timers
 }
 
 /// Runs `body` and waits for the threads that it started, which some pools do not join.
