@@ -179,12 +179,6 @@ impl<F> Rejected<F> {
     }
 }
 
-impl<F, Extra> Rejected<(F, Extra)> {
-    pub(crate) fn first(self) -> Rejected<F> {
-        self.refusal.of(self.task.into_inner().0)
-    }
-}
-
 impl<F> fmt::Debug for Rejected<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Refusal { reason, cause } = &self.refusal;

@@ -84,7 +84,9 @@ impl Spawner {
     ) -> Result<(), Rejected<F>> {
         match trace::Span::current() {
             None => self.store(task, call),
-            Some(span) => self.store((task, span), trace::within(call)).map_err(Rejected::first),
+            Some(span) => {
+                self.store((task, span), trace::within(call)).map_err(|it| it.map(|(task, _)| task))
+            }
         }
     }
 
@@ -96,9 +98,9 @@ impl Spawner {
     ) -> Result<Handle<T>, Rejected<F>> {
         match trace::Span::current() {
             None => self.store_with_handle(task, call),
-            Some(span) => {
-                self.store_with_handle((task, span), trace::within(call)).map_err(Rejected::first)
-            }
+            Some(span) => self
+                .store_with_handle((task, span), trace::within(call))
+                .map_err(|it| it.map(|(task, _)| task)),
         }
     }
 

@@ -24,7 +24,7 @@ impl<'a, T: Send + 'static> Batch<'a, T> {
             return Err(Reason::ShutDown);
         }
         tasks.reserve(count, core.platform(), core.fixed.spin).map_err(|_| Reason::OutOfMemory)?;
-        let runs_tasks = deadline.left(core.platform()).is_none() && core.is_inside();
+        let runs_tasks = deadline.is_never() && core.is_inside();
         Ok(Self { spawner, deadline, tasks, runs_tasks, has_seen_stop: false })
     }
 

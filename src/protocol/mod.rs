@@ -37,9 +37,9 @@ pub struct Core<J: Job> {
     ctl: Ctl,
     /// A copy of the max size, written under the main lock, that workers read between tasks.
     max: AtomicUsize,
-    /// Set by `shutdown_now`, for tasks that their submitters run. The state cannot tell them, since
-    /// the pool may end while they run.
-    callers_interrupted: AtomicU32,
+    /// Set by `shutdown_now`, for threads that are not workers. The state cannot tell them, since the
+    /// pool may end either way while they run.
+    stopped: AtomicU32,
     queue: JobQueue<J>,
     main: CachePadded<Mutex<Main<J>>>,
     /// Woken when a start has an outcome, and when the state changes.
@@ -146,7 +146,7 @@ impl<J: Job> Core<J> {
         Self {
             ctl: Ctl::default(),
             max,
-            callers_interrupted: AtomicU32::new(0),
+            stopped: AtomicU32::new(0),
             queue,
             main: CachePadded::new(Mutex::new(platform, main)),
             changes: Line::new(platform, fixed.spin),

@@ -181,11 +181,10 @@ impl<J: Job> Core<J> {
     /// Returns after any quiet moment, even if new tasks have come since.
     pub fn wait_idle(&self) {
         let mut first_seen = None;
-        let was_quiet = |main: &mut Main<J>, first_seen: &mut Option<usize>| {
+        let mut was_quiet = |main: &mut Main<J>| {
             *first_seen.get_or_insert(main.quiet_moments) != main.quiet_moments
                 || self.is_quiet(main)
         };
-        let attempt = || self.main.with(|main| was_quiet(main, &mut first_seen)).then_some(());
-        self.quiet.wait(Deadline::NEVER, attempt);
+        self.quiet.wait(Deadline::NEVER, || self.main.with(&mut was_quiet).then_some(()));
     }
 }

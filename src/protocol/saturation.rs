@@ -54,7 +54,7 @@ impl<J: Job> Core<J> {
 
     /// Whether `shutdown_now` has been called. The host is rung after this becomes true.
     pub fn was_stopped(&self) -> bool {
-        self.callers_interrupted.load(Acquire) != 0
+        self.stopped.load(Acquire) != 0
     }
 
     pub fn count_rejection(&self) {

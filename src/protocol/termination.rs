@@ -25,7 +25,7 @@ impl<J: Job> Core<J> {
             }
             if target == RunState::Stop {
                 main.interrupt_workers();
-                self.callers_interrupted.store(1, Release);
+                self.stopped.store(1, Release);
             }
             self.queue.room.wake_all();
             self.changes.wake_all();

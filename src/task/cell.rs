@@ -122,6 +122,22 @@ impl<F: Send + 'static, C: Call<F, T>, T: Send + 'static> Prepared<F, C, T> {
     }
 }
 
+/// Gives the outcome to the handle, or drops it if that is gone.
+///
+/// # Safety
+/// The caller must be the claimant, and not have settled.
+#[inline(always)]
+unsafe fn settle<B: Work + ?Sized>(cell: &TaskCell<B>, panic: Option<Uncollected>, host: &Host) {
+    if panic.is_some() {
+        // SAFETY: passed on.
+        unsafe { cell.body.reset(panic) };
+    }
+    if cell.state.settle() {
+        // SAFETY: the handle is gone, so the right stays here.
+        host.contain(|| unsafe { cell.body.reset(None) });
+    }
+}
+
 /// Claims the closure and drops it, unless someone has claimed it.
 fn cancel<B: Work + ?Sized>(cell: &TaskCell<B>) -> bool {
     struct Resolve<'a>(&'a State);
@@ -193,18 +209,11 @@ impl Claimed {
         unsafe { self.0.body.call(&cx.for_task(&self.0.state)) };
     }
 
-    /// Gives the outcome to the handle, or drops it if that is gone. After this, no destructor of
-    /// the task's is left for the worker to run.
+    /// After this, no destructor of the task's is left for the worker to run.
     #[inline(always)]
     pub fn settle(self, panic: Option<Uncollected>, cx: &Context<'_>) -> Completion {
-        if panic.is_some() {
-            // SAFETY: this is the claimant, which has not settled.
-            unsafe { self.0.body.reset(panic) };
-        }
-        if self.0.state.settle() {
-            // SAFETY: the handle is gone, so the right stays here.
-            cx.host.contain(|| unsafe { self.0.body.reset(None) });
-        }
+        // SAFETY: this is the claimant, which has not settled.
+        unsafe { settle(&self.0, panic, cx.host) };
         Completion(self.0)
     }
 }

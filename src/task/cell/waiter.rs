@@ -1,6 +1,6 @@
 //! What a scope or a batch does to the tasks that it waits for.
 
-use super::{Remote, TaskCell, Ticket, cancel};
+use super::{Remote, TaskCell, Ticket, cancel, settle};
 use crate::task::{Context, Host};
 use alloc::sync::Arc;
 
@@ -39,14 +39,8 @@ impl<T> Remote<T> {
         let is_interrupted = || is_stopping() || state.is_interrupted();
         // SAFETY: this thread is the claimant, and has not settled.
         let panic = host.catch(|| unsafe { body.call(&Context::new(host, &is_interrupted)) });
-        if panic.is_some() {
-            // SAFETY: as above.
-            unsafe { body.reset(panic) };
-        }
-        if state.settle() {
-            // SAFETY: the handle is gone, so the right stays here.
-            host.contain(|| unsafe { body.reset(None) });
-        }
+        // SAFETY: as above.
+        unsafe { settle(&self.0, panic, host) };
         if let Some(joiner) = state.publish() {
             host.contain(|| joiner.wake());
         }
