@@ -1,10 +1,14 @@
 //! The project's chores. To add one, write a module, and give it a line in `USAGE` and in `run`.
 
+mod audit;
 mod check;
 mod examples;
+mod firmware;
 mod jar;
 mod jdk;
 mod package;
+mod sanitize;
+mod soak;
 mod tla;
 mod tlc;
 mod tools;
@@ -52,6 +56,10 @@ fn run() -> Result<()> {
         ["jdk", count, seed] => jdk::run(sh, target, count, seed),
         ["examples"] => examples::run(sh),
         ["package"] => package::run(sh),
+        ["firmware", ref args @ ..] => firmware::run(sh, target, args),
+        ["soak", ref args @ ..] => soak::run(sh, target, args),
+        ["sanitize", ref args @ ..] => sanitize::run(sh, target, args),
+        ["audit", ref args @ ..] => audit::run(sh, target, args),
         ["bench", ref args @ ..] => bench(sh, args),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
