@@ -1,12 +1,65 @@
-use crate::rust_src;
-use anyhow::{Result, bail};
-use std::path::Path;
-use xshell::{Shell, cmd};
+//! Runs `crates/firmware` under QEMU, and shows by linking that the pool cannot panic.
 
-pub fn run(sh: &Shell, target: &Path, _args: &[&str]) -> Result<()> {
-    cmd!(sh, "cargo build --no-default-features --target thumbv7em-none-eabihf")
-        .arg("-Zbuild-std=core,alloc")
-        .envs(rust_src::environment(sh, target)?)
-        .run()?;
-    bail!("the rest of `firmware` is not written yet")
+mod links;
+
+use crate::{qemu, rust_src, tools};
+use anyhow::{Result, ensure};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use xshell::{Cmd, Shell, cmd};
+
+const RISCV: &str = "riscv32imac-unknown-none-elf";
+const ARM: &str = "thumbv7em-none-eabihf";
+/// As in the firmware's `board.rs`.
+const HARTS: &str = "4";
+
+pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
+    ensure!(args.is_empty(), "`firmware` takes no arguments");
+    tools::RUSTFMT.require(sh)?;
+    tools::CLIPPY.require(sh)?;
+    let cross = Cross {
+        sh,
+        root: sh.current_dir(),
+        output: target.join("firmware"),
+        environment: rust_src::environment(sh, target)?,
+    };
+
+    // It is a workspace of its own, which the root's checks do not see.
+    cmd!(sh, "cargo fmt --all --check --manifest-path crates/firmware/Cargo.toml").quiet().run()?;
+    cross.cargo("clippy", &[RISCV]).args(["--workspace", "--", "-D", "warnings"]).run()?;
+
+    links::run(&cross)?;
+
+    println!("running the firmware");
+    cross.cargo("build", &[RISCV]).run()?;
+    qemu::run(sh, target, HARTS, &cross.program(RISCV, "tidypool-firmware"))
+}
+
+/// Builds for bare metal. The standard library is always built from its source, which serves every
+/// target and gives the same sizes on every machine.
+#[derive(Clone)]
+struct Cross<'a> {
+    sh: &'a Shell,
+    /// The checkout, or a copy of it.
+    root: PathBuf,
+    output: PathBuf,
+    environment: [(&'static str, OsString); 2],
+}
+
+impl<'a> Cross<'a> {
+    fn cargo(&self, verb: &str, triples: &[&str]) -> Cmd<'a> {
+        let manifest = self.root.join("crates/firmware/Cargo.toml");
+        cmd!(self.sh, "cargo {verb} --quiet --release --manifest-path {manifest}")
+            .arg("-Zbuild-std=core,alloc")
+            .args(triples.iter().flat_map(|triple| ["--target", triple]))
+            .envs(self.environment.clone())
+            .env("CARGO_TARGET_DIR", &self.output)
+            // Flags that suit the host, such as its CPU or linker, would not suit these targets.
+            .env("RUSTFLAGS", "")
+            .quiet()
+    }
+
+    fn program(&self, triple: &str, name: &str) -> PathBuf {
+        self.output.join(triple).join("release").join(name)
+    }
 }

@@ -7,6 +7,7 @@ mod firmware;
 mod jar;
 mod jdk;
 mod package;
+mod qemu;
 mod rust_src;
 mod sanitize;
 mod soak;
