@@ -1,7 +1,9 @@
-use anyhow::{Result, bail};
-use std::path::Path;
-use xshell::Shell;
+//! Runs `crates/soak`.
 
-pub fn run(_: &Shell, _target: &Path, _args: &[&str]) -> Result<()> {
-    bail!("`soak` is not written yet")
+use anyhow::Result;
+use std::path::Path;
+use xshell::{Shell, cmd};
+
+pub fn run(sh: &Shell, _target: &Path, args: &[&str]) -> Result<()> {
+    Ok(cmd!(sh, "cargo run --quiet --release -p tidypool-soak -- {args...}").run()?)
 }
