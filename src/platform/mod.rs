@@ -1,9 +1,11 @@
 //! What the pool needs from the system: threads, parking, a clock, a lock and panic catching.
 //!
 //! Implement [`Platform`] and pass it to [`Builder::on`](crate::Builder::on) to run a pool where
-//! there is no `std`.
+//! there is no `std`. The `conformance` feature tests an implementation.
 
 mod brief;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod line;
 #[cfg(loom)]
 mod loom;
@@ -57,10 +59,10 @@ pub trait Platform: Sync {
     fn thread_id(&self) -> NonZeroUsize;
 
     /// A waker that ends the calling thread's [`park`](Self::park), or its next one. What precedes
-    /// the wake happens before that `park` returns.
+    /// the wake happens before that `park` returns. It may outlive the thread.
     fn waker(&self) -> Waker;
 
-    /// Blocks until the thread is woken or `timeout` has passed. It may return early.
+    /// Blocks until the thread is woken or `timeout` has passed. It may return early now and then.
     fn park(&self, timeout: Option<Duration>);
 
     /// Offers the core to another thread during a spin. Nothing depends on its doing so.
@@ -97,7 +99,8 @@ pub trait Platform: Sync {
     }
 }
 
-/// Mutual exclusion. The pool never takes a lock that it holds, nor runs a task under one.
+/// Mutual exclusion. The pool takes one lock under another, but never one that it holds, and runs no
+/// task under one.
 ///
 /// Other threads must be able to run during a section: one that takes tasks out of the queue may
 /// [`nap`](Platform::nap) until a slot is filled.
