@@ -146,3 +146,17 @@ fn wait_idle_against_a_task_that_submits() {
         seen
     });
 }
+
+/// G2: the worker hands over a batch of emptied boxes, and takes it back when it rests.
+#[test]
+fn freeing_large_closures_boxes_against_the_worker_resting() {
+    whole([()], || {
+        let (pool, probes) = (asleep(sized(1, 1).queue(Queue::bounded(4))), probes::<3>());
+        for probe in &probes {
+            let ballast = [0_u8; 64];
+            pool.execute(probe.then(move || _ = std::hint::black_box(ballast))).unwrap();
+        }
+        unexplored(|| drop(pool));
+        probes.iter().for_each(|probe| probe.assert_ran(true));
+    });
+}

@@ -124,8 +124,11 @@ impl Refusal {
         Self { reason: Reason::SpawnFailed, cause: Some(cause) }
     }
 
+    #[inline]
     pub fn of<F>(self, task: F) -> Rejected<F> {
-        Rejected { refusal: self, task: Exclusive::new(task) }
+        // Field by field, since copying the padding would stall on the store of the reason.
+        let Self { reason, cause } = self;
+        Rejected { refusal: Self { reason, cause }, task: Exclusive::new(task) }
     }
 }
 

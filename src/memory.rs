@@ -9,6 +9,7 @@ use crate::sync::{AcqRel, AtomicUsize, LeakCheck, Relaxed};
 use alloc::alloc::{Layout, alloc};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 use core::ops::Deref;
 use core::ptr::NonNull;
 
@@ -29,6 +30,18 @@ pub fn try_box<T>(value: T) -> Result<Box<T>, T> {
     unsafe {
         place.write(value);
         Ok(Box::from_raw(place.as_ptr()))
+    }
+}
+
+/// A box whose value has been moved out. Dropping it only frees the memory.
+pub struct Emptied(#[expect(dead_code, reason = "held for its drop")] Box<dyn Send>);
+
+#[inline]
+pub fn take_out<T: Send + 'static>(boxed: Box<T>) -> (T, Emptied) {
+    // SAFETY: the layout is the same, and the value is read once and never dropped in the box.
+    unsafe {
+        let boxed = Box::from_raw(Box::into_raw(boxed).cast::<MaybeUninit<T>>());
+        (boxed.assume_init_read(), Emptied(boxed))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::task::{Panic, Task};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::fmt;
+use core::mem::discriminant;
 use core::time::Duration;
 
 /// Where tasks wait for a worker.
@@ -138,6 +139,24 @@ impl<J> Policy<J> {
     /// and again if `DiscardOldest` made room that another submitter took.
     pub fn custom(decide: impl Fn(&J) -> Self + Send + Sync + 'static) -> Self {
         Self::Custom(Arc::new(Box::new(decide)))
+    }
+
+    /// A number from which `from_code` restores a policy that carries no data.
+    pub(crate) fn code(&self) -> usize {
+        let is_same = |other: Self| discriminant(&other) == discriminant(self);
+        (1..=5).find(|&code| Self::from_code(code).is_some_and(is_same)).unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn from_code(code: usize) -> Option<Self> {
+        match code {
+            1 => Some(Self::Abort),
+            2 => Some(Self::CallerRuns),
+            3 => Some(Self::Discard),
+            4 => Some(Self::DiscardOldest),
+            5 => Some(Self::Block),
+            _ => None,
+        }
     }
 }
 

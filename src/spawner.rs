@@ -1,9 +1,9 @@
 //! Submitting tasks.
 
 use crate::error::{Refusal, Rejected};
-use crate::memory::{OutOfMemory, Shared};
+use crate::memory::{OutOfMemory, Shared, try_box};
 use crate::protocol::{Admission, Core};
-use crate::task::{Call, Prepared, Storable};
+use crate::task::{Call, Fitting, Prepared, unboxing};
 use crate::{Context, Handle, Job, Policy, Task, trace};
 use core::fmt;
 
@@ -106,9 +106,24 @@ impl Spawner {
 
     #[inline]
     fn store<F: Send + 'static>(&self, task: F, call: impl Call<F, ()>) -> Result<(), Rejected<F>> {
-        let stored = Storable::try_new(task).map_err(|task| self.out_of_memory(task))?;
-        self.offer(stored, |_| self.admit_closure(), |stored| (stored.into_task(call), ()))
-            .map_err(|(refusal, stored)| refusal.of(stored.into_inner()))
+        match Fitting::new(task) {
+            Ok(task) => self.store_fitting(task, call),
+            Err(large) => {
+                self.core.host.returns.free();
+                let boxed = try_box(large).map_err(|task| self.out_of_memory(task))?;
+                self.store_fitting(boxed.into(), unboxing(call)).map_err(|it| it.map(|task| *task))
+            }
+        }
+    }
+
+    #[inline]
+    fn store_fitting<F: Send + 'static>(
+        &self,
+        task: Fitting<F>,
+        call: impl Call<F, ()>,
+    ) -> Result<(), Rejected<F>> {
+        self.offer(task, |_| self.admit_closure(), |task| (task.into_task(call), ()))
+            .map_err(|it| it.map(Fitting::into_inner))
     }
 
     #[inline]
@@ -120,7 +135,7 @@ impl Spawner {
         let cell = Prepared::try_new(task, call).map_err(|task| self.out_of_memory(task))?;
         match self.offer(cell, |_| self.admit_closure(), Prepared::split) {
             Ok(receipt) => Ok(Handle::new(receipt, self.core.platform(), self.core.fixed.spin)),
-            Err((refusal, cell)) => Err(refusal.of(cell.into_inner())),
+            Err(rejected) => Err(rejected.map(Prepared::into_inner)),
         }
     }
 
@@ -156,7 +171,6 @@ impl<J: Job> Spawner<J> {
     #[inline]
     pub fn execute_job(&self, job: J) -> Result<(), Rejected<J>> {
         self.offer(job, |job| Core::admit(&self.core, job, self.policy.as_ref()), |job| (job, ()))
-            .map_err(|(refusal, job)| refusal.of(job))
     }
 
     /// The one way in. `offered` keeps its own type until its fate is known, so that a refusal can
@@ -167,15 +181,13 @@ impl<J: Job> Spawner<J> {
         offered: S,
         admit: impl FnOnce(&S) -> Result<Admission<'a, J>, Refusal>,
         into_job: impl FnOnce(S) -> (J, R),
-    ) -> Result<R, (Refusal, S)> {
+    ) -> Result<R, Rejected<S>> {
         if let Some(claim) = self.core.claim() {
-            let (job, receipt) = into_job(offered);
-            self.core.fill_slot(claim, job);
-            return Ok(receipt);
+            return Ok(self.core.fill_slot(claim, || into_job(offered)));
         }
         let admission = match admit(&offered) {
             Ok(admission) => admission,
-            Err(refusal) => return Err((refusal, offered)),
+            Err(refusal) => return Err(refusal.of(offered)),
         };
         let (job, receipt) = into_job(offered);
         self.core.carry_out(admission, job);

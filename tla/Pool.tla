@@ -391,7 +391,7 @@ HandBack ==
                        ELSE Pop /\ Settle(Head(queue), "returned") /\ UNCHANGED pc
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
 
-AfterTry(p) == CASE p \in Submitters -> "plan"
+AfterTry(p) == CASE p \in Submitters -> IF Policy = "discard_oldest" THEN "claim" ELSE "plan"
                  [] p \in Threads /\ job[p] # None -> "lock"
                  [] p = Stopper -> "drain"
                  [] OTHER -> "done"

@@ -14,6 +14,7 @@ mod roster;
 #[cfg(feature = "std")]
 mod std;
 mod thread;
+mod thrift;
 mod wait;
 
 #[cfg(loom)]
@@ -21,7 +22,7 @@ pub use self::loom::Loom;
 #[cfg(feature = "std")]
 pub use self::std::Std;
 pub use thread::{SpawnError, Thread, WorkerStart};
-pub(crate) use {brief::BriefLock, line::Line, mutex::Mutex, roster::Roster, wait::*};
+pub(crate) use {brief::BriefLock, line::Line, mutex::Mutex, roster::Roster, thrift::*, wait::*};
 
 #[cfg(loom)]
 pub(crate) mod parts {

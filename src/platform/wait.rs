@@ -29,29 +29,6 @@ pub fn spin<R>(
     })
 }
 
-/// Spins only while that pays. After each spin in vain it skips twice as many, up to a limit, so a
-/// trickle of tasks costs little more than its wake-ups.
-#[derive(Default)]
-pub struct Thrift {
-    penalty: u8,
-    skips_left: u8,
-}
-
-impl Thrift {
-    pub fn should_spin(&mut self) -> bool {
-        let should_spin = self.skips_left == 0;
-        self.skips_left = self.skips_left.saturating_sub(1);
-        should_spin
-    }
-
-    pub fn record(&mut self, spin_paid: bool) {
-        *self = match spin_paid {
-            true => Self::default(),
-            false => Self { skips_left: self.penalty, penalty: (self.penalty << 1 | 1).min(63) },
-        };
-    }
-}
-
 /// Waits for a thread that is a few instructions from making `ready` true. That thread may have
 /// been preempted, even by this one, so after a short spin this one sleeps.
 #[inline(always)]

@@ -46,10 +46,12 @@ impl<J: Job> Core<J> {
     }
 
     #[inline(always)]
-    pub fn fill_slot(&self, claim: Claim<'_, J>, job: J) {
-        if let Some(watch) = claim.fill(job) {
+    pub fn fill_slot<R>(&self, claim: Claim<'_, J>, make: impl FnOnce() -> (J, R)) -> R {
+        let (watch, rest) = claim.fill_with(make);
+        if let Some(watch) = watch {
             self.wake_next(watch);
         }
+        rest
     }
 
     /// Whether the pool is full and at max size, which is quicker to see than to plan under the lock.
@@ -115,6 +117,7 @@ impl<J: Job> Core<J> {
             && let Some(worker) = main.idle.pop()
         {
             main.handed_off = main.handed_off.wrapping_add(1);
+            self.patience.note_away(true);
             return Plan::Fill(Place::Worker(worker));
         }
         let (target, max) = (self.target(main), main.settings.max_size);

@@ -11,8 +11,10 @@ impl<J: Job> Core<J> {
         self.main.with(|main| main.settings.clone())
     }
 
+    #[inline]
     pub fn policy(&self) -> Policy<J> {
-        self.main.with(|main| main.settings.policy.clone())
+        Policy::from_code(self.policy_code.get())
+            .unwrap_or_else(|| self.main.with(|main| main.settings.policy.clone()))
     }
 
     pub fn worker_stats(&self) -> Vec<WorkerStats> {

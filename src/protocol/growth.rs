@@ -151,6 +151,7 @@ impl<J: Job> Core<J> {
             change(&mut settings);
             settings.validate(&this.fixed)?;
             this.max.store(settings.max_size, Relaxed);
+            this.policy_code.set(settings.policy.code());
             let old = core::mem::replace(&mut main.settings, settings);
             this.update_guard(main);
             main.interrupt_idle_workers();

@@ -19,7 +19,7 @@ pub mod worker_lock;
 pub use saturation::Admission;
 
 use crate::memory::Shared;
-use crate::platform::{Line, Mutex, Platform, Thread};
+use crate::platform::{Line, Mutex, Patience, Platform, Thread};
 use crate::queue::{JobQueue, Mailbox, Watch};
 use crate::settings::{Fixed, Settings};
 use crate::stats::Tally;
@@ -37,6 +37,8 @@ pub struct Core<J: Job> {
     ctl: Ctl,
     /// A copy of the max size, written under the main lock, that workers read between tasks.
     max: AtomicUsize,
+    /// A copy of the policy's code, written under the main lock, so that a refusal need not take it.
+    policy_code: Unordered,
     /// Set by `shutdown_now`, for threads that are not workers. The state cannot tell them, since the
     /// pool may end either way while they run.
     stopped: AtomicU32,
@@ -48,6 +50,7 @@ pub struct Core<J: Job> {
     quiet: Line,
     /// Fates decided by threads that are not workers, and by workers that have left.
     tally: CachePadded<Tally>,
+    patience: CachePadded<Patience>,
     /// Tasks that their waiters have run since the queue was last purged of their entries.
     pub taken_over: CachePadded<Unordered>,
     pub host: Arc<Host>,
@@ -127,6 +130,8 @@ impl<J: Job> Core<J> {
         host: Arc<Host>,
     ) -> Self {
         let (platform, max) = (host.platform, AtomicUsize::new(settings.max_size));
+        let policy_code = Unordered::default();
+        policy_code.set(settings.policy.code());
         let main = Main {
             settings,
             members: Vec::new(),
@@ -146,12 +151,14 @@ impl<J: Job> Core<J> {
         Self {
             ctl: Ctl::default(),
             max,
+            policy_code,
             stopped: AtomicU32::new(0),
             queue,
             main: CachePadded::new(Mutex::new(platform, main)),
             changes: Line::new(platform, fixed.spin),
             quiet: Line::new(platform, fixed.spin),
             tally: CachePadded::default(),
+            patience: CachePadded::default(),
             taken_over: CachePadded::default(),
             host,
             fixed,

@@ -23,6 +23,7 @@ impl<J: Job> Shift<'_, J> {
     pub fn rest(&mut self, mut completion: Option<Completion>) -> Next<J> {
         let core = self.core;
         self.unlock();
+        self.bin.empty(&core.host.returns);
         let mut has_slept = false;
         loop {
             let now = core.platform().now();
@@ -92,6 +93,7 @@ impl<J: Job> Shift<'_, J> {
             if !has_slept {
                 main.idle.push(self.worker.clone());
                 if core.fixed.hands_off() {
+                    core.patience.note_away(false);
                     core.queue.room.wake_first();
                 }
             }

@@ -26,6 +26,9 @@ impl<J: Job> Core<J> {
         job: &J,
         policy: Option<&Policy<J>>,
     ) -> Result<Admission<'a, J>, Refusal> {
+        if this.fixed.capacity == Some(0) {
+            this.patience.wait(this.fixed.spin);
+        }
         let mut attempt = Attempt::default();
         let fate = Self::apply_policy(this, job, policy, &mut attempt);
         match fate {
@@ -37,19 +40,31 @@ impl<J: Job> Core<J> {
         Ok(Admission(fate?, attempt))
     }
 
-    #[inline(never)]
-    pub fn carry_out(&self, admission: Admission<'_, J>, mut job: J) {
-        // A task that its submitter runs sees `shutdown_now` like any other (G7).
-        let is_stopping = || self.was_stopped();
+    /// Inline, so that the parts of `admission` are not copied as a whole, which stalls.
+    #[inline(always)]
+    pub fn carry_out(&self, admission: Admission<'_, J>, job: J) {
         match admission.0 {
-            Fate::Fill(Place::Slot(claim)) => self.fill_slot(claim, job),
-            Fate::Fill(Place::Worker(worker)) => worker.mailbox.send(Call::Run(job)),
-            Fate::RunHere => job.run(&Context::new(&self.host, &is_stopping)),
             Fate::Discard => drop(job),
+            Fate::RunHere => self.run_here(job),
+            Fate::Fill(place) => self.fill(place, job),
         }
         if let Some(failure) = admission.1.failure {
             self.host.contain(|| drop(failure));
         }
+    }
+
+    #[inline(never)]
+    fn fill(&self, place: Place<'_, J>, job: J) {
+        match place {
+            Place::Slot(claim) => self.fill_slot(claim, || (job, ())),
+            Place::Worker(worker) => worker.mailbox.send(Call::Run(job)),
+        }
+    }
+
+    #[inline(never)]
+    fn run_here(&self, mut job: J) {
+        // A task that its submitter runs sees `shutdown_now` like any other (G7).
+        job.run(&Context::new(&self.host, &|| self.was_stopped()));
     }
 
     /// Whether `shutdown_now` has been called. The host is rung after this becomes true.
@@ -85,7 +100,8 @@ impl<J: Job> Core<J> {
                 Policy::Discard => return Ok(Fate::Discard),
                 Policy::DiscardOldest if this.fixed.capacity != Some(0) => {
                     this.discard_oldest();
-                    continue;
+                    let Some(claim) = this.claim() else { continue };
+                    return Ok(Fate::Fill(Place::Slot(claim)));
                 }
                 Policy::Block => Deadline::NEVER,
                 Policy::BlockFor(wait) => Deadline::after(this.platform(), wait),

@@ -5,7 +5,7 @@ use crate::memory::Shared;
 use crate::platform::{Thread, Thrift, spin, stand_back};
 use crate::queue::Watch;
 use crate::sync::Relaxed;
-use crate::task::{Claimed, Completion, Context, Job, Uncollected, take_ticket};
+use crate::task::{Bin, Claimed, Completion, Context, Job, Uncollected, take_ticket};
 use core::time::Duration;
 
 /// What only the worker's own thread knows.
@@ -18,6 +18,7 @@ pub(super) struct Shift<'a, J: Job> {
     /// It has no first task, and `prestart` may be waiting for it to rest.
     pub is_awaited: bool,
     pub thrift: Thrift,
+    pub bin: &'a Bin,
     locked: bool,
 }
 
@@ -32,6 +33,7 @@ pub(super) enum Next<J> {
 pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
     worker.thread_id.set(core.platform().thread_id().get());
     worker.mailbox.open(core.platform().waker());
+    let bin = Bin::default();
     let mut shift = Shift {
         core,
         worker,
@@ -39,6 +41,7 @@ pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
         idle_since: None,
         is_awaited: false,
         thrift: Thrift::default(),
+        bin: &bin,
         locked: true,
     };
     let mut next = match shift.await_call() {
@@ -47,10 +50,10 @@ pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
     };
     core.announce("worker started", &core.fixed.hooks.on_worker_start);
     let is_stopping = || worker.lock.is_interrupted();
-    let cx = Context::new(&core.host, &is_stopping);
+    let cx = Context::new(&core.host, &is_stopping).with_bin(&bin);
     loop {
         next = match next {
-            Next::Run(job) => shift.run_task(job, &cx),
+            Next::Run(job) => shift.run_task(&mut Some(job), &cx),
             Next::GetTask => shift.get_task(&cx),
             Next::Rest => shift.rest(None),
             Next::Leave => break,
@@ -74,8 +77,10 @@ impl<J: Job> Shift<'_, J> {
         let core = self.core;
         let mut streak = 0_u32;
         while self.may_take() {
-            match core.queue.pop() {
-                Some(job) => match self.run_task(job, cx) {
+            let mut hand = None;
+            core.queue.pop_into(&mut hand);
+            match hand {
+                Some(_) => match self.run_task(&mut hand, cx) {
                     Next::GetTask => streak = streak.saturating_add(1),
                     next => return next,
                 },
@@ -133,13 +138,13 @@ impl<J: Job> Shift<'_, J> {
     }
 
     #[inline(always)]
-    fn run_task(&mut self, job: J, cx: &Context<'_>) -> Next<J> {
+    fn run_task(&mut self, hand: &mut Option<J>, cx: &Context<'_>) -> Next<J> {
         self.release_watch();
         if !self.locked {
             self.worker.lock.lock(&self.core.ctl);
             (self.locked, self.idle_since) = (true, None);
         }
-        let completion = self.run_job(job, cx);
+        let completion = self.run_job(hand, cx);
         // The worker is seen to be free before the joiner can submit again.
         let is_last = completion.is_some() && self.core.queue.is_empty();
         if is_last && self.rests_at_once() {
@@ -154,19 +159,21 @@ impl<J: Job> Shift<'_, J> {
         Next::GetTask
     }
 
-    /// All the user code of one task. Whatever panics, the same thread carries on.
+    /// All the user code of the task in `hand`. Whatever panics, the same thread carries on.
     #[inline(always)]
-    fn run_job(&self, mut job: J, cx: &Context<'_>) -> Option<Completion> {
+    fn run_job(&self, hand: &mut Option<J>, cx: &Context<'_>) -> Option<Completion> {
         let (host, hooks, tally) = (&self.core.host, &self.core.fixed.hooks, &self.worker.tally);
-        let mut claimed = match take_ticket(&mut job).map(|ticket| ticket.claim()) {
-            Some(None) => {
+        let job = hand.as_mut()?;
+        let mut claimed = None;
+        if let Some(ticket) = take_ticket(job) {
+            claimed = ticket.claim();
+            if claimed.is_none() {
                 tally.cancelled.bump();
                 return None;
             }
-            claimed => claimed.flatten(),
-        };
+        }
         if let Some(before) = &hooks.before_task {
-            host.contain(|| before(&job));
+            host.contain(|| before(job));
         }
         let outcome = host.attempt(|| match &mut claimed {
             Some(claimed) => claimed.call(cx),
@@ -174,25 +181,25 @@ impl<J: Job> Shift<'_, J> {
         });
         // Two calls, so that the usual one is compiled with no panic to move about.
         match outcome {
-            Ok(()) => self.end_job(job, claimed, None, cx),
-            Err(payload) => self.end_job(job, claimed, Some(Uncollected::new(payload, host)), cx),
+            Ok(()) => self.end_job(hand, claimed, None, cx),
+            Err(payload) => self.end_job(hand, claimed, Some(Uncollected::new(payload, host)), cx),
         }
     }
 
     #[inline(always)]
     fn end_job(
         &self,
-        job: J,
+        hand: &mut Option<J>,
         claimed: Option<Claimed>,
         panic: Option<Uncollected>,
         cx: &Context<'_>,
     ) -> Option<Completion> {
         let (host, tally) = (&self.core.host, &self.worker.tally);
-        if let Some(after) = &self.core.fixed.hooks.after_task {
+        if let (Some(after), Some(job)) = (&self.core.fixed.hooks.after_task, &*hand) {
             let panic = panic.as_ref().and_then(Uncollected::panic);
-            host.contain(|| after(&job, panic));
+            host.contain(|| after(job, panic));
         }
-        host.drop_job(job);
+        host.drop_job(hand.take());
         let fate = if panic.is_some() { &tally.panicked } else { &tally.completed };
         let completion = claimed.map(move |claimed| claimed.settle(panic, cx));
         fate.bump();

@@ -122,10 +122,16 @@ impl<J: Job> List<J> {
 
     /// Makes sure that `position` has a block, and returns where the blocks end.
     pub fn extend(&self, position: Position) -> Result<Position, OutOfMemory> {
-        let mut fresh = None;
+        let (mut fresh, mut may_yield) = (None, true);
         loop {
             if let Some(end) = self.directory.with(|it| it.extend(position, &mut fresh))? {
                 return Ok(end);
+            }
+            // The workers may be waiting for this core, and a block that they empty costs no page fault.
+            let backlog = position.since(Position::of(self.reading.start.load(Relaxed)));
+            if backlog > SPARES * BLOCK && core::mem::take(&mut may_yield) {
+                self.platform.yield_now();
+                continue;
             }
             // A slot here counts as read when it is vacant for its own position, so any earlier one
             // marks it fresh. Page faults under the lock would hold up the readers.
@@ -161,26 +167,27 @@ impl<J: Job> List<J> {
         }
     }
 
-    /// # Safety
-    /// The caller must be the one producer of `position`.
+    /// It is vacant, since a block is used again only after all its readers are done.
     #[inline(always)]
-    pub unsafe fn write(&self, position: Position, job: J) {
-        // SAFETY: passed on; a block is reused only after all its readers are done.
-        unsafe { Slot::write(self.slot(&self.writing, position), position, job) }
+    pub fn slot_to_write(&self, position: Position) -> *const Slot<J> {
+        self.slot(&self.writing, position)
     }
 
-    /// # Safety
-    /// The caller must be the one consumer of `position`.
     #[inline(always)]
-    pub unsafe fn read(&self, position: Position) -> J {
-        // SAFETY: passed on.
-        let job = unsafe {
-            Slot::read(self.slot(&self.reading, position), position, position, self.platform)
-        };
-        // A reader that was overtaken kept the others from freeing blocks.
+    pub fn slot_to_read(&self, position: Position) -> *const Slot<J> {
+        self.slot(&self.reading, position)
+    }
+
+    /// A reader that was overtaken kept the others from freeing blocks.
+    #[inline(always)]
+    pub fn after_read(&self, position: Position) {
         if self.reading.start.load(Relaxed) != position.floor(BLOCK).with(0) {
-            self.directory.with(Directory::free_read_blocks);
+            self.free_read_blocks();
         }
-        job
+    }
+
+    #[cold]
+    fn free_read_blocks(&self) {
+        self.directory.with(Directory::free_read_blocks);
     }
 }

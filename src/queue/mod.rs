@@ -33,6 +33,7 @@ use custom::Custom;
 use list::List;
 use ring::Ring;
 use signals::{GUARDED, SLEEPERS, WATCHED};
+use slot::Slot;
 
 struct Cursor {
     word: AtomicUsize,
@@ -99,18 +100,28 @@ pub struct Claim<'a, J: Job> {
 
 impl<J: Job> Claim<'_, J> {
     /// Returns the watch if a sleeping worker must now be woken with it.
-    #[inline(always)]
     #[must_use]
     pub fn fill(self, job: J) -> Option<Watch> {
-        // SAFETY: the CAS on the tail gave this position to this claim alone.
-        unsafe {
-            match &self.queue.storage {
-                Storage::Ring(ring) => ring.write(self.position, job, self.queue.platform),
-                Storage::List(list) => list.write(self.position, job),
-                Storage::Custom(custom) => custom.write(job),
+        self.fill_with(|| (job, ())).0
+    }
+
+    /// As `fill`. The job is made last, so that it is written straight into its slot.
+    #[inline(always)]
+    #[must_use]
+    pub fn fill_with<R>(self, make: impl FnOnce() -> (J, R)) -> (Option<Watch>, R) {
+        let slot = match &self.queue.storage {
+            Storage::Ring(ring) => ring.await_vacancy(self.position, self.queue.platform),
+            Storage::List(list) => list.slot_to_write(self.position),
+            Storage::Custom(custom) => {
+                let (job, rest) = make();
+                custom.write(job);
+                return (self.watch, rest);
             }
-        }
-        self.watch
+        };
+        let (job, rest) = make();
+        // SAFETY: the CAS on the tail gave this position to this claim alone, and the slot is vacant.
+        unsafe { Slot::write(slot, self.position, job, self.queue.capacity.is_some()) };
+        (self.watch, rest)
     }
 }
 

@@ -4,7 +4,7 @@ use super::Position;
 use super::slot::Slot;
 use crate::memory::{OutOfMemory, try_collect};
 use crate::platform::{Platform, stall_until};
-use crate::task::{Job, Ticket};
+use crate::task::Job;
 use alloc::vec::Vec;
 
 pub struct Ring<J> {
@@ -23,37 +23,22 @@ impl<J: Job> Ring<J> {
     }
 
     #[inline]
-    fn slot(&self, position: Position) -> &Slot<J> {
+    pub fn slot(&self, position: Position) -> &Slot<J> {
         // SAFETY: the length is not 0, and an index is below the length.
         unsafe { self.slots.get_unchecked(position.index(self.slots.len())) }
     }
 
-    /// # Safety
-    /// The caller must be the one producer of `position`.
+    /// The position that has the same slot on the next lap.
+    #[inline]
+    pub fn next_lap(&self, position: Position) -> Position {
+        position.plus(self.slots.len())
+    }
+
+    /// The slot of a claimed position, once the previous lap's reader is done with it.
     #[inline(always)]
-    pub unsafe fn write(&self, position: Position, job: J, platform: &dyn Platform) {
+    pub fn await_vacancy(&self, position: Position, platform: &dyn Platform) -> *const Slot<J> {
         let slot = self.slot(position);
-        stall_until(platform, || slot.is_vacant_for(position));
-        // SAFETY: the previous lap's reader is done.
-        unsafe { Slot::write(slot, position, job) }
-    }
-
-    /// # Safety
-    /// The caller must be the one consumer of `position`.
-    #[inline(always)]
-    pub unsafe fn read(&self, position: Position, platform: &dyn Platform) -> J {
-        // SAFETY: passed on.
-        unsafe {
-            Slot::read(self.slot(position), position, position.plus(self.slots.len()), platform)
-        }
-    }
-
-    pub fn peek(
-        &self,
-        position: Position,
-        platform: &dyn Platform,
-        test: impl FnOnce(&Ticket) -> bool,
-    ) -> bool {
-        self.slot(position).peek(position, platform, test)
+        stall_until(platform, move || slot.is_vacant_for(position));
+        slot
     }
 }

@@ -4,11 +4,11 @@ use super::Position;
 use crate::platform::{Platform, stall_until};
 use crate::sync::{Acquire, AtomicUsize, Relaxed, Release, UnsafeCell};
 use crate::task::{Job, Task, Ticket, ticket_of};
-use core::mem::MaybeUninit;
+use core::mem::{MaybeUninit, forget};
 
 const VACANT: usize = 0;
 const FILLED: usize = 1;
-/// Filled with a job that can be cancelled, so `peek` may want it.
+/// In a ring, filled with a job that can be cancelled, so `peek` may want it.
 const PEEKABLE: usize = 2;
 /// Being read or peeked at.
 const HELD: usize = 3;
@@ -45,16 +45,16 @@ impl<J: Job> Slot<J> {
     /// The caller must be the one producer of `position`, the slot be that position's, and its last
     /// reader be done.
     #[inline(always)]
-    pub unsafe fn write(slot: *const Self, position: Position, job: J) {
+    pub unsafe fn write(slot: *const Self, position: Position, job: J, is_peeked_at: bool) {
         // SAFETY: the slot lives until this position has been read.
         let slot = unsafe { &*slot };
-        let stage = if ticket_of(&job).is_some() { PEEKABLE } else { FILLED };
+        let stage = if is_peeked_at && ticket_of(&job).is_some() { PEEKABLE } else { FILLED };
         // SAFETY: nobody else touches the job until the stamp says so.
         slot.job.with_mut(|place| unsafe { place.write(MaybeUninit::new(job)) });
         slot.stamp.store(position.with(stage), Release);
     }
 
-    /// Waits for the job, takes it, and leaves the slot vacant for `next`.
+    /// Waits for the job, moves it into an empty `hand`, and leaves the slot vacant for `next`.
     ///
     /// # Safety
     /// The caller must be the one consumer of `position`, and the slot be that position's.
@@ -64,19 +64,19 @@ impl<J: Job> Slot<J> {
         position: Position,
         next: Position,
         platform: &dyn Platform,
-    ) -> J {
+        hand: &mut Option<J>,
+    ) {
         // SAFETY: the slot lives until the store below.
         let slot = unsafe { &*slot };
-        let is_mine = || {
+        let is_mine = move || {
             let stamp = slot.stamp.load(Acquire);
             stamp == position.with(FILLED)
                 || (stamp == position.with(PEEKABLE) && slot.hold(position))
         };
         stall_until(platform, is_mine);
         // SAFETY: the job is written, and no `peek` can have it.
-        let job = slot.job.with_mut(|place| unsafe { (*place).assume_init_read() });
+        slot.job.with_mut(|place| forget(hand.replace(unsafe { (*place).assume_init_read() })));
         slot.stamp.store(next.with(VACANT), Release);
-        job
     }
 
     #[inline]

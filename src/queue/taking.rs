@@ -2,7 +2,7 @@
 
 use super::custom::Pick;
 use super::signals::BLOCKED;
-use super::{JobQueue, Position, Storage};
+use super::{JobQueue, Position, Slot, Storage};
 use crate::platform::stand_back;
 use crate::sync::{AcqRel, Acquire};
 use crate::task::{Job, Ticket};
@@ -16,7 +16,6 @@ impl<J: Job> JobQueue<J> {
     }
 
     /// Takes the oldest job, and waits for it if its slot is claimed but not yet filled.
-    #[inline(always)]
     pub fn pop(&self) -> Option<J> {
         self.take(Pick::Next)
     }
@@ -26,18 +25,29 @@ impl<J: Job> JobQueue<J> {
         self.take(Pick::Victim)
     }
 
+    /// As `pop`, into an empty `hand`. Returning the job would cost a third of a task in copies.
     #[inline(always)]
+    pub fn pop_into(&self, hand: &mut Option<J>) {
+        self.take_into(hand, Pick::Next);
+    }
+
     fn take(&self, pick: Pick) -> Option<J> {
-        loop {
+        let mut hand = None;
+        self.take_into(&mut hand, pick);
+        hand
+    }
+
+    #[inline(always)]
+    fn take_into(&self, hand: &mut Option<J>, pick: Pick) {
+        while hand.is_none() {
             let head = self.head.word.load(Acquire);
             if !self.holds(Position::of(head)) {
-                return None;
+                return;
             }
-            if !self.advance(head, 1) {
-                stand_back();
-            // SAFETY: just claimed.
-            } else if let job @ Some(_) = unsafe { self.read(Position::of(head), pick) } {
-                return job;
+            match self.advance(head, 1) {
+                // SAFETY: just claimed.
+                true => unsafe { self.read_into(hand, Position::of(head), pick) },
+                false => stand_back(),
             }
         }
     }
@@ -59,9 +69,7 @@ impl<J: Job> JobQueue<J> {
             }
             if self.advance(head, count) {
                 // SAFETY: just claimed.
-                jobs.extend(
-                    (0..count).filter_map(|n| unsafe { self.read(first.plus(n), Pick::Next) }),
-                );
+                jobs.extend((0..count).filter_map(|n| unsafe { self.read(first.plus(n)) }));
                 return jobs;
             }
         }
@@ -78,12 +86,14 @@ impl<J: Job> JobQueue<J> {
         loop {
             let head = self.head.word.load(Acquire);
             let position = Position::of(head);
-            if !self.holds(position) || !ring.peek(position, self.platform, is_cancelled) {
+            if !self.holds(position)
+                || !ring.slot(position).peek(position, self.platform, is_cancelled)
+            {
                 return None;
             }
             if self.advance(head, 1) {
                 // SAFETY: just claimed.
-                return unsafe { self.read(position, Pick::Next) };
+                return unsafe { self.read(position) };
             }
         }
     }
@@ -99,19 +109,30 @@ impl<J: Job> JobQueue<J> {
         claimed
     }
 
-    /// `None` only if the user's container has lost a job.
+    /// # Safety
+    /// As for `read_into`.
+    unsafe fn read(&self, position: Position) -> Option<J> {
+        let mut hand = None;
+        // SAFETY: passed on.
+        unsafe { self.read_into(&mut hand, position, Pick::Next) };
+        hand
+    }
+
+    /// `hand` stays empty only if the user's container has lost a job.
     ///
     /// # Safety
     /// The caller must have claimed `position` by `advance`.
     #[inline(always)]
-    unsafe fn read(&self, position: Position, pick: Pick) -> Option<J> {
+    unsafe fn read_into(&self, hand: &mut Option<J>, position: Position, pick: Pick) {
+        let (slot, next) = match &self.storage {
+            Storage::Ring(ring) => (ring.slot(position) as _, ring.next_lap(position)),
+            Storage::List(list) => (list.slot_to_read(position), position),
+            Storage::Custom(custom) => return *hand = custom.read(pick),
+        };
         // SAFETY: passed on.
-        unsafe {
-            match &self.storage {
-                Storage::Ring(ring) => Some(ring.read(position, self.platform)),
-                Storage::List(list) => Some(list.read(position)),
-                Storage::Custom(custom) => custom.read(pick),
-            }
+        unsafe { Slot::read(slot, position, next, self.platform, hand) };
+        if let Storage::List(list) = &self.storage {
+            list.after_read(position);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! A running task's view of interruption.
 
-use super::Host;
 use super::state::State;
+use super::{Bin, Host};
 use crate::platform::{Deadline, Platform};
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::cell::Cell;
 use core::fmt;
@@ -31,12 +32,25 @@ pub struct Context<'a> {
     is_stopping: &'a (dyn Fn() -> bool + Sync),
     task: Option<&'a State>,
     /// Only one thread may store a waker in `task`.
+    bin: Option<&'a Bin>,
     _not_sync: PhantomData<Cell<()>>,
 }
 
 impl<'a> Context<'a> {
     pub(crate) fn new(host: &'a Arc<Host>, is_stopping: &'a (dyn Fn() -> bool + Sync)) -> Self {
-        Self { host, is_stopping, task: None, _not_sync: PhantomData }
+        Self { host, is_stopping, task: None, bin: None, _not_sync: PhantomData }
+    }
+
+    pub(crate) fn with_bin(self, bin: &'a Bin) -> Self {
+        Self { bin: Some(bin), ..self }
+    }
+
+    #[inline]
+    pub(super) fn unbox<F: Send + 'static>(&self, work: Box<F>) -> F {
+        match self.bin {
+            Some(bin) => bin.unbox(work, &self.host.returns),
+            None => *work,
+        }
     }
 
     /// # Safety

@@ -1,16 +1,18 @@
 //! What a pool's tasks share: the containment of panics, and the callbacks of interrupts.
 
 use super::panic::Uncollected;
+use super::spent::Returns;
 use super::{Job, Panic, Task};
 use crate::platform::{Deadline, Payload, Platform, Roster};
 use crate::sync::{Acquire, AtomicU32, Relaxed, Release, Unordered};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::task::Wake;
-use core::any::Any;
+use core::any::TypeId;
 use core::mem;
 use core::ptr::NonNull;
 use core::task::Waker;
+use crossbeam_utils::CachePadded;
 
 pub type PanicHook = Box<dyn Fn(Panic) + Send + Sync>;
 
@@ -18,11 +20,13 @@ pub struct Host {
     pub platform: &'static dyn Platform,
     on_panic: Option<PanicHook>,
     listeners: Roster<Listener>,
+    pub returns: CachePadded<Returns>,
 }
 
 impl Host {
     pub fn new(platform: &'static dyn Platform, on_panic: Option<PanicHook>) -> Arc<Self> {
-        Arc::new(Self { platform, on_panic, listeners: Roster::new(platform) })
+        let returns = CachePadded::new(Returns::new(platform));
+        Arc::new(Self { platform, on_panic, listeners: Roster::new(platform), returns })
     }
 
     #[inline]
@@ -46,8 +50,12 @@ impl Host {
 
     /// Drops a job that has run. Of a [`Task`], nothing is left.
     #[inline]
-    pub fn drop_job<J: Job>(&self, job: J) {
-        if (&job as &dyn Any).is::<Task>() { mem::forget(job) } else { self.contain(|| drop(job)) }
+    pub fn drop_job<J: Job>(&self, job: Option<J>) {
+        if TypeId::of::<J>() == TypeId::of::<Task>() {
+            mem::forget(job)
+        } else {
+            self.contain(|| drop(job))
+        }
     }
 
     /// Never unwinds, though the hook or the payload's destructor may panic.

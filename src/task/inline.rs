@@ -1,7 +1,6 @@
 //! A closure stored in 48 bytes, with no allocation unless it is larger.
 
-use super::{Context, Repr, Task};
-use crate::memory::try_box;
+use super::{Call, Context, Repr, Task};
 use alloc::boxed::Box;
 use core::cell::Cell;
 use core::marker::PhantomData;
@@ -13,10 +12,12 @@ const fn fits<F>() -> bool {
     size_of::<F>() <= size_of::<Space>() && align_of::<F>() <= align_of::<Space>()
 }
 
+/// The space comes first, so that the closure is read in the same pieces as it was copied in.
+#[repr(C)]
 pub struct InlineFn {
+    space: Space,
     /// Moves the closure out of the space, and calls it if given a context.
     consume: unsafe fn(*mut Space, Option<&Context<'_>>),
-    space: Space,
     /// The closure is `Send`, and need not be `Sync`.
     _not_sync: PhantomData<Cell<()>>,
 }
@@ -55,41 +56,35 @@ impl Drop for InlineFn {
     }
 }
 
-/// A value that can become a [`Task`] with no further allocation, or be given back.
-pub struct Storable<F>(Stored<F>);
+/// A value that can become a [`Task`] with no allocation, or be given back.
+pub struct Fitting<F>(F);
 
-enum Stored<F> {
-    Fitting(F),
-    Boxed(Box<F>),
-}
-
-impl<F: Send + 'static> Storable<F> {
+impl<F: Send + 'static> Fitting<F> {
     #[inline]
-    pub fn new(work: F) -> Self {
-        Self(if fits::<F>() { Stored::Fitting(work) } else { Stored::Boxed(Box::new(work)) })
-    }
-
-    #[inline]
-    pub fn try_new(work: F) -> Result<Self, F> {
-        Ok(Self(if fits::<F>() { Stored::Fitting(work) } else { Stored::Boxed(try_box(work)?) }))
+    pub fn new(work: F) -> Result<Self, F> {
+        if fits::<F>() { Ok(Self(work)) } else { Err(work) }
     }
 
     pub fn into_inner(self) -> F {
-        match self.0 {
-            Stored::Fitting(work) => work,
-            Stored::Boxed(work) => *work,
-        }
+        self.0
     }
 
-    /// `call` says how to call an `F`, and must capture nothing.
+    /// `call` must capture nothing.
     #[inline]
-    pub fn into_task<C: FnOnce(F, &Context<'_>) + Send + 'static>(self, call: C) -> Task {
+    pub fn into_task<C: Call<F, ()>>(self, call: C) -> Task {
         const { assert!(size_of::<C>() == 0 && align_of::<C>() == 1) };
-        Task(Repr::Plain(match self.0 {
-            // SAFETY: only an `F` that fits is `Fitting`, and `call` adds nothing to it.
-            Stored::Fitting(work) => unsafe { InlineFn::new(move |cx| call(work, cx)) },
-            // SAFETY: a thin pointer fits.
-            Stored::Boxed(work) => unsafe { InlineFn::new(move |cx| call(*work, cx)) },
-        }))
+        // SAFETY: the `F` fits, and `call` adds nothing to it.
+        Task(Repr::Plain(unsafe { InlineFn::new(move |cx| call(self.0, cx)) }))
     }
+}
+
+impl<F> From<Box<F>> for Fitting<Box<F>> {
+    fn from(thin_pointer: Box<F>) -> Self {
+        Self(thin_pointer)
+    }
+}
+
+/// How to call an `F` that was too large to fit.
+pub fn unboxing<F: Send + 'static>(call: impl Call<F, ()>) -> impl Call<Box<F>, ()> {
+    move |work: Box<F>, cx: &Context<'_>| call(cx.unbox(work), cx)
 }

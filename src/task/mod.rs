@@ -6,17 +6,20 @@ mod handle;
 mod host;
 mod inline;
 mod panic;
+mod spent;
 mod state;
 
 pub(crate) use cell::{Call, Claimed, Completion, Prepared, Remote, Ticket};
 pub use context::{Context, Interrupted};
 pub use handle::{Canceller, Handle, JoinError, TaskState};
 pub(crate) use host::{Host, PanicHook};
-pub(crate) use inline::Storable;
+pub(crate) use inline::{Fitting, unboxing};
 pub use panic::Panic;
 pub(crate) use panic::Uncollected;
+pub(crate) use spent::Bin;
 
 use crate::platform::Platform;
+use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt;
 use inline::InlineFn;
@@ -70,7 +73,13 @@ impl Task {
 
     /// As [`Task::new`], for a closure that takes the [`Context`].
     pub fn with_context(work: impl FnOnce(&Context<'_>) + Send + 'static) -> Self {
-        Storable::new(work).into_task(|work, cx| work(cx))
+        fn call(work: impl FnOnce(&Context<'_>), cx: &Context<'_>) {
+            work(cx);
+        }
+        match Fitting::new(work) {
+            Ok(work) => work.into_task(call),
+            Err(large) => Fitting::from(Box::new(large)).into_task(unboxing(call)),
+        }
     }
 
     /// Runs the task on this thread. A panic goes to its handle, or without one, to the caller.
