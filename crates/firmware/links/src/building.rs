@@ -3,7 +3,7 @@
 use crate::{keep, unknown};
 use tidypool::{BuildError, Builder, Container, Job, Policy, Pool, Queue};
 
-struct UnknownContainer;
+pub struct UnknownContainer;
 
 impl<J> Container<J> for UnknownContainer {
     fn push(&mut self, job: J) {

@@ -1,12 +1,13 @@
 //! What can be done with a pool that is built.
 
+use crate::building::UnknownContainer;
 use crate::{keep, unknown};
 use core::num::NonZeroUsize;
 use core::pin::Pin;
 use core::task::Waker;
 use core::time::Duration;
 use tidypool::platform::{Lock, Platform, SpawnError, Thread, WorkerStart};
-use tidypool::{Context, Handle, Pool};
+use tidypool::{Container, Context, Handle, Pool, Task};
 
 /// Submitting, joining, cancelling, resizing and both shutdowns.
 #[inline(always)]
@@ -25,9 +26,11 @@ pub fn essentials(pool: &Pool) {
 pub fn everything(pool: Pool) {
     essentials(&pool);
     keep(&Defaults as &dyn Platform);
+    keep(&UnknownContainer as &dyn Container<Task>);
 
     let too_large_for_a_slot: [u32; 32] = unknown();
-    keep(pool.execute(move || keep(too_large_for_a_slot)));
+    let refused = pool.execute(move || keep(too_large_for_a_slot)).err();
+    keep(refused.map(|it| (it.reason(), it.into_task())));
     keep(pool.execute_with(use_context));
     keep(pool.submit_with(use_context));
     keep(pool.execute_job(unknown()));
@@ -61,6 +64,7 @@ fn use_handles() {
     keep(handle().state());
     keep(handle().interrupt());
     keep(handle().canceller().clone().cancel());
+    keep(handle().canceller().interrupt());
     keep(handle().try_join());
     keep(handle().join_timeout(unknown()));
     keep(Pin::new(&mut handle()).poll(unknown()));
