@@ -2,6 +2,7 @@
 
 use super::tools::{Fate, Gate, Record, builder, execute, poll_until};
 use crate::harts::{Harts, WORKERS};
+use alloc::sync::Arc;
 use core::time::Duration;
 use tidypool::{Handle, Interrupted, Pool, Reason, RunState, TaskState};
 
@@ -44,12 +45,17 @@ pub fn shutdown() {
 
 pub fn shutdown_now() {
     let pool = builder().build().unwrap();
-    let running = [(); WORKERS].map(|()| sleeper(&pool));
+    let running = [(); WORKERS - 1].map(|()| sleeper(&pool));
+    // Only its interrupt's callback can end this one.
+    let gate = Arc::new(Gate::default());
+    let own = gate.clone();
+    pool.execute_with(move |cx| cx.on_interrupt(|| own.open(), || own.pass())).unwrap();
+    gate.await_arrivals(1);
     let queued = [(); 3].map(|()| execute(&pool));
 
     let mut handed_back = pool.shutdown_now();
     assert!(pool.await_termination(Duration::MAX));
-    assert_eq!(running.map(|it| it.join().unwrap()), [Err(Interrupted); WORKERS]);
+    assert_eq!(running.map(|it| it.join().unwrap()), [Err(Interrupted); WORKERS - 1]);
     assert!(queued.iter().all(|it| it.fate() == Fate::Pending));
     handed_back.next().unwrap().run_on(&Harts);
     assert_eq!(handed_back.count(), 2);
