@@ -25,7 +25,8 @@ pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     };
 
     // It is a workspace of its own, which the root's checks do not see.
-    cmd!(sh, "cargo fmt --all --check --manifest-path crates/firmware/Cargo.toml").quiet().run()?;
+    let format = cmd!(sh, "cargo fmt --check --manifest-path crates/firmware/Cargo.toml");
+    format.args(["-p", "tidypool-firmware", "-p", "tidypool-links"]).quiet().run()?;
     cross.cargo("clippy", &[RISCV]).args(["--workspace", "--", "-D", "warnings"]).run()?;
 
     links::run(&cross)?;
