@@ -6,7 +6,11 @@ mod overload;
 mod tools;
 mod workers;
 
+use crate::harts::Harts;
+use tidypool::platform::conformance;
+
 pub const ALL: &[(&str, fn())] = &[
+    ("the platform keeps its contracts", || conformance::check(&Harts).unwrap()),
     ("each worker has a hart", workers::each_has_a_hart),
     ("idle harts sleep", workers::idle_harts_sleep),
     ("resizing and keep-alive", workers::resizing),
