@@ -28,7 +28,8 @@ impl Spawner {
     /// - Inside one of the pool's own tasks it runs here, in no set order, the tasks that find no
     ///   room or no worker, so one worker is enough. It does so without the hooks, and
     ///   [`Stats`](crate::Stats) counts those that it takes from the queue as cancelled.
-    /// - `tasks` is first collected into a `Vec`, which aborts if memory runs out. Nothing else does.
+    /// - Given a `Vec`, it never aborts for want of memory. Anything else is first collected into
+    ///   one, which does abort if that fails, since a refusal needs the `Vec` to give the tasks back.
     pub fn invoke_all<F, T>(
         &self,
         tasks: impl IntoIterator<Item = F>,

@@ -81,7 +81,8 @@ impl<T> Completions<T> {
     }
 
     /// Adds a handle and returns its index, which counts from 0. A task that has ended counts as
-    /// ending now. Like `Vec::push`, this aborts if memory runs out.
+    /// ending now. Like `Vec::push`, this aborts if memory runs out, and so do `extend` and
+    /// `collect`; [`try_push`](Self::try_push) does not.
     ///
     /// ```
     /// let (pool, mut set) = (tidypool::Pool::single()?, tidypool::Completions::new());
