@@ -1,7 +1,8 @@
 //! What the pool needs from the system: threads, parking, a clock, a lock and panic catching.
 //!
 //! Implement [`Platform`] and pass it to [`Builder::on`](crate::Builder::on) to run a pool where
-//! there is no `std`. The `conformance` feature tests an implementation.
+//! there is no `std`. The `conformance` feature tests an implementation, and on Linux the `posix`
+//! feature supplies one.
 
 mod brief;
 #[cfg(feature = "conformance")]
@@ -10,6 +11,8 @@ mod line;
 #[cfg(loom)]
 mod loom;
 mod mutex;
+#[cfg(all(feature = "posix", target_os = "linux", not(loom)))]
+mod posix;
 mod roster;
 #[cfg(feature = "std")]
 mod std;
@@ -21,6 +24,8 @@ mod wait;
 pub use self::loom::Loom;
 #[cfg(feature = "std")]
 pub use self::std::Std;
+#[cfg(all(feature = "posix", target_os = "linux", not(loom)))]
+pub use posix::{Posix, PosixError, Scheduling};
 pub use thread::{SpawnError, Thread, WorkerStart};
 pub(crate) use {brief::BriefLock, line::Line, mutex::Mutex, roster::Roster, thrift::*, wait::*};
 

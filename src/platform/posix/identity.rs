@@ -1,0 +1,62 @@
+//! A number for each thread. Neither a `pthread_t` nor the kernel's id will do, since both are used
+//! again. Without `std` the only storage that a thread has is under a pthreads key.
+
+use crate::sync::{AcqRel, Acquire, AtomicUsize, Relaxed};
+use core::num::NonZeroUsize;
+use core::ptr;
+use libc::{c_void, pthread_key_t};
+
+/// Set in every number, to tell it from a `pthread_t`, which on Linux is an aligned address.
+const COUNTED: usize = 1;
+/// Set in a stored number once `keep` has put it back.
+const KEPT: usize = 1 << 1;
+const STEP: usize = 1 << 2;
+
+pub fn current() -> NonZeroUsize {
+    // The process may have no key left, and glibc allocates for a thread's keys beyond the 32nd.
+    // SAFETY: `pthread_self` has no conditions.
+    let number =
+        key().and_then(counted).unwrap_or_else(|| unsafe { libc::pthread_self() } as usize);
+    NonZeroUsize::new(number).unwrap_or(NonZeroUsize::MAX)
+}
+
+fn counted(key: pthread_key_t) -> Option<usize> {
+    static NEXT: AtomicUsize = AtomicUsize::new(COUNTED);
+    // SAFETY: the key is never deleted.
+    match unsafe { libc::pthread_getspecific(key) }.addr() {
+        0 => store(key, NEXT.fetch_add(STEP, Relaxed)),
+        stored => Some(stored & !KEPT),
+    }
+}
+
+fn store(key: pthread_key_t, number: usize) -> Option<usize> {
+    // SAFETY: the key is never deleted, and its value is never used as a pointer.
+    let code = unsafe { libc::pthread_setspecific(key, ptr::without_provenance(number)) };
+    (code == 0).then_some(number)
+}
+
+/// An ending thread's keys are cleared one by one, and other keys' destructors may still call the
+/// pool. So the number is put back, but only once, since each time starts another round of them.
+extern "C" fn keep(stored: *mut c_void) {
+    if stored.addr() & KEPT == 0 {
+        key().and_then(|key| store(key, stored.addr() | KEPT));
+    }
+}
+
+/// Made on first use. `pthread_once` would make a thread wait for one of lower priority.
+fn key() -> Option<pthread_key_t> {
+    const NONE: usize = usize::MAX;
+    static KEY: AtomicUsize = AtomicUsize::new(NONE);
+    if KEY.load(Acquire) == NONE {
+        let mut key = 0;
+        // SAFETY: the pointer is valid, and a key that loses the race was never used.
+        unsafe {
+            if libc::pthread_key_create(&mut key, Some(keep)) == 0
+                && KEY.compare_exchange(NONE, key as usize, AcqRel, Acquire).is_err()
+            {
+                libc::pthread_key_delete(key);
+            }
+        }
+    }
+    Some(KEY.load(Acquire)).filter(|&key| key != NONE).map(|key| key as pthread_key_t)
+}
