@@ -34,6 +34,8 @@ pub struct Plan {
     pub oddities: u32,
     /// One plain task in this many has a handle.
     pub handles: u32,
+    /// One plain task in this many is too large for a slot.
+    pub large_tasks: u32,
     /// The step at which the first submitter shuts the pool down under the others, and how.
     pub early_shutdown: Option<(u32, Shutdown)>,
     pub waits_until_idle: bool,
@@ -94,6 +96,7 @@ impl Plan {
             steps,
             oddities: if is_flood { rng.u32(1000..10_000) } else { rng.u32(1..=8) },
             handles: pick(rng, if is_flood { [0, 0, 100, 10] } else { [1, 2, 2, 10] }),
+            large_tasks: pick(rng, if is_flood { [0, 0, 100, 10] } else { [0, 1, 4, 4] }),
             early_shutdown: one_in(rng, 3).then(|| (rng.u32(..=steps), shutdown(rng))),
             waits_until_idle: rng.bool(),
             last_shutdown: (!one_in(rng, 4)).then(|| shutdown(rng)),

@@ -33,6 +33,12 @@ fn execute(spawner: &Spawner, flaw: Flaw, work: impl FnOnce(bool) + Send + 'stat
     id
 }
 
+/// With memory of its own, for a sanitizer to watch.
+fn large_work() -> impl FnOnce(bool) + Send {
+    let (large, boxed) = ([7_u64; 12], Box::new(7));
+    move |_| assert_eq!(black_box(large), [*boxed; 12])
+}
+
 /// For a task's own use: it never waits for what it submits, except in a scope.
 fn work_inside(spawner: &Spawner, may_discard: bool, rng: &mut Rng) {
     if rng.bool() {
@@ -70,6 +76,8 @@ impl<'a> Submitter<'a> {
             }
             if one_in(rng, plan.oddities) {
                 self.do_something_odd(rng);
+            } else if one_in(rng, plan.large_tasks) {
+                self.add_task(Flaw::None, rng, large_work());
             } else {
                 self.add_task(Flaw::None, rng, |_| ());
             }
@@ -110,11 +118,7 @@ impl<'a> Submitter<'a> {
                 let (spawner, mut own) = (self.pool.spawner(), rng.fork());
                 self.add_task(flaw, rng, move |_| work_inside(&spawner, may_discard, &mut own));
             }
-            (10, _) => {
-                // Too large for a slot, and with memory of its own for a sanitizer to watch.
-                let (large, boxed) = ([7_u64; 12], Box::new(7));
-                self.add_task(flaw, rng, move |_| assert_eq!(black_box(large), [*boxed; 12]));
-            }
+            (10, _) => self.add_task(flaw, rng, large_work()),
             (11, _) => self.add_task(flaw, rng, |_| thread::yield_now()),
             (12..15, _) => operator::meddle(self.pool, self.plan, rng),
             _ => self.add_task(flaw, rng, |_| ()),
