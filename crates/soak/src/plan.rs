@@ -6,13 +6,28 @@ use tidypool::platform::{Platform, Std};
 use tidypool::{Growth, Policy, Queue};
 
 pub const MOST_WORKERS: usize = 6;
-pub const PLATFORMS: [(&str, &dyn Platform); 1] = [("std", &Std)];
+
+#[derive(Clone, Copy, Debug)]
+pub enum System {
+    Std,
+    /// `Std` again, where there is no `Posix`.
+    Posix,
+}
+
+impl System {
+    pub fn platform(self) -> &'static dyn Platform {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Posix => &const { tidypool::platform::Posix::new() },
+            _ => &Std,
+        }
+    }
+}
 
 #[derive(Debug)]
 pub struct Plan {
     pub seed: u64,
-    /// An index into `PLATFORMS`.
-    pub platform: usize,
+    pub system: System,
     pub queue: Queue,
     pub has_container: bool,
     pub growth: Growth,
@@ -78,7 +93,7 @@ impl Plan {
             |rng: &mut Rng| pick(rng, [Shutdown::Gentle, Shutdown::Now, Shutdown::Close]);
         Self {
             seed,
-            platform: rng.usize(..PLATFORMS.len()),
+            system: pick(rng, [System::Std, System::Posix]),
             queue,
             has_container: queue != Queue::handoff() && one_in(rng, if is_flood { 16 } else { 4 }),
             growth,

@@ -2,7 +2,7 @@
 
 use crate::events::{Event, count, note};
 use crate::panics;
-use crate::plan::{PLATFORMS, Plan, one_in};
+use crate::plan::{Plan, one_in};
 use crate::task::Doing;
 use fastrand::Rng;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -39,7 +39,7 @@ impl Container<Task> for NewestFirst {
 }
 
 pub fn build(plan: &Plan, rng: &mut Rng, terminated: Sender<()>) -> Pool {
-    let (_, platform) = PLATFORMS[plan.platform];
+    let platform = plan.system.platform();
     let (spawn_failures, dice) = (plan.spawn_failures, Dice::new(rng.u64(..)));
     let mut hook = |event| {
         let (panics, dice) = (plan.hook_panics, Dice::new(rng.u64(..)));
