@@ -1,71 +1,98 @@
 //! Checks each `tla/configs/<Module>-<name>.cfg` against `tla/<Module>.tla`.
 //!
-//! A configuration with a line `\* Expect: <text>` must fail with that text. The others must pass,
-//! and between them fire every action of their module.
+//! A configuration with lines `\* Expect: <text>` must fail, and print each such text. The others
+//! must pass, and between them fire every action of their module.
 
 use crate::{jar, tlc, tools};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::thread;
 use std::time::Instant;
 use xshell::Shell;
 
-/// Whether each action, as `Module!Action`, has fired in any run.
-type Coverage = BTreeMap<String, bool>;
+/// These go without TLC's costly coverage, so their module's other configurations must fire every
+/// action.
+const UNCOVERED: &[&str] = &["Pool-grow", "Pool-last-worker", "Pool-unbounded"];
+/// These start first, so that no core is left to finish one alone.
+const LONGEST: &[&str] =
+    &["Pool-grow", "Pool-last-worker", "Pool-unbounded", "Wake-submitters", "Queue-sweep"];
 
 pub fn run(sh: &Shell, target: &Path, filter: Option<&str>) -> Result<()> {
     let pattern = filter.unwrap_or("");
     let files = sh.read_dir("tla/configs")?;
     let names = files.iter().filter_map(|file| file.file_name()?.to_str()?.strip_suffix(".cfg"));
-    let names: Vec<_> = names.filter(|name| name.contains(pattern)).collect();
+    let mut names: Vec<_> = names.filter(|name| name.contains(pattern)).collect();
     ensure!(!names.is_empty(), "no configuration in tla/configs has `{pattern}` in its name");
+    names.sort_by_key(|name| !LONGEST.contains(name));
 
     tools::JAVA.require(sh)?;
-    let jar = jar::find(sh, target)?;
-    let _in_tla = sh.push_dir("tla");
-    let mut coverage = Coverage::new();
+    let jar = &jar::find(sh, target)?;
+    // Runs side by side use less processor time than the same cores as the workers of one run.
+    let cores = thread::available_parallelism()?.get();
+    let lanes = cores.min(names.len());
+    let (names, next) = (&names, &AtomicUsize::new(0));
+    let (sender, outcomes) = mpsc::channel();
+    thread::scope(|scope| {
+        for _ in 0..lanes {
+            let (sh, sender) = (sh.clone(), sender.clone());
+            scope.spawn(move || {
+                while let Some(&name) = names.get(next.fetch_add(1, Relaxed)) {
+                    let outcome = check(&sh, jar, target, name, cores / lanes)
+                        .inspect_err(|error| println!("{name:<24} FAILED: {error:#}"));
+                    sender.send((name, outcome)).expect("the receiver outlives the scope");
+                }
+            });
+        }
+    });
+
+    // Whether each action, as `Module!Action`, has fired in any run.
+    let mut coverage = BTreeMap::<String, bool>::new();
     let mut failed = Vec::new();
-    for name in names {
-        if let Err(error) = check(sh, &jar, target, name, &mut coverage) {
-            println!("{name:<24} FAILED: {error:#}");
+    for (name, outcome) in outcomes.try_iter() {
+        let Ok(run) = outcome else {
             failed.push(name);
+            continue;
+        };
+        for (action, fired) in run.actions() {
+            *coverage.entry(format!("{}!{action}", tlc::module(name)?)).or_default() |= fired;
         }
     }
     ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
 
-    if filter.is_none() {
+    // A module's name selects all of its configurations.
+    if filter.is_none() || sh.path_exists(format!("tla/{pattern}.tla")) {
         let unfired = coverage.iter().filter(|(_, fired)| !**fired);
-        let unfired: Vec<_> = unfired.map(|(action, _)| action.as_str()).collect();
-        ensure!(unfired.is_empty(), "no passing configuration fires {}", unfired.join(", "));
+        let unfired = unfired.map(|(action, _)| action.as_str()).collect::<Vec<_>>().join(", ");
+        ensure!(unfired.is_empty(), "no passing configuration with coverage fires {unfired}");
         println!("all {} actions fired", coverage.len());
     }
     Ok(())
 }
 
-fn check(sh: &Shell, jar: &Path, target: &Path, name: &str, coverage: &mut Coverage) -> Result<()> {
-    let (module, _) = name.split_once('-').context("its name must be <Module>-<name>.cfg")?;
-    let config = Path::new("configs").join(format!("{name}.cfg"));
-    let text = sh.read_file(&config)?;
-    let expected = text.lines().find_map(|line| line.strip_prefix(r"\* Expect:")).map(str::trim);
+fn check(sh: &Shell, jar: &Path, target: &Path, name: &str, workers: usize) -> Result<tlc::Run> {
+    let dir = Path::new("tla");
+    let config = sh.read_file(dir.join(format!("configs/{name}.cfg")))?;
+    let expected = config.lines().filter_map(|line| line.strip_prefix(r"\* Expect:"));
+    let expected: Vec<_> = expected.map(str::trim).collect();
+    let is_covered = expected.is_empty() && !UNCOVERED.contains(&name);
 
     let start = Instant::now();
-    let scratch = target.join("tlc").join(name);
-    let run = tlc::Run::new(sh, jar, Path::new(module), &config, &scratch)?;
+    let scratch = &target.join("tlc").join(name);
+    let args = if is_covered { tlc::COVERAGE } else { &[] };
+    let run = tlc::Run::new(sh, tlc::Setup { jar, dir, name, scratch, workers, args })?;
     let seconds = start.elapsed().as_secs_f64();
 
-    let verdict = match expected {
-        None if run.passed => {
-            ensure!(run.actions().next().is_some(), "TLC reported no coverage");
-            for (action, fired) in run.actions() {
-                *coverage.entry(format!("{module}!{action}")).or_default() |= fired;
-            }
-            "passes"
-        }
-        None => bail!("TLC said:\n{}", run.diagnosis()),
-        Some(text) if !run.passed && run.output.contains(text) => "fails as expected",
-        Some(text) => bail!("expected a failure with `{text}`, but TLC said:\n{}", run.diagnosis()),
-    };
+    if expected.is_empty() {
+        ensure!(run.passed, "TLC said:\n{}", run.diagnosis());
+    } else if let Some(text) = expected.iter().find(|it| run.passed || !run.output.contains(*it)) {
+        bail!("expected a failure with `{text}`, but TLC said:\n{}", run.diagnosis());
+    }
+    ensure!(!is_covered || run.actions().next().is_some(), "TLC reported no coverage");
     let states = run.distinct_states().context("TLC reported no count of states")?;
+    let verdict = if run.passed { "passes" } else { "fails as expected" };
     println!("{name:<24} {states:>9} distinct states {seconds:>6.1} s  {verdict}");
-    Ok(())
+    Ok(run)
 }

@@ -1,9 +1,29 @@
 //! One run of TLC, and reading what it prints.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::path::Path;
-use std::thread;
 use xshell::{Shell, cmd};
+
+/// Makes TLC report its actions. The number is minutes between reports; only the last is wanted.
+pub const COVERAGE: &[&str] = &["-coverage", "1000"];
+
+pub struct Setup<'a> {
+    pub jar: &'a Path,
+    /// `tla/`, or a copy of it. TLC runs there, so every other path should be absolute.
+    pub dir: &'a Path,
+    /// `<Module>-<name>`, for `configs/<Module>-<name>.cfg` and `<Module>.tla`.
+    pub name: &'a str,
+    /// A directory for this run alone, which is removed afterwards.
+    pub scratch: &'a Path,
+    pub workers: usize,
+    /// Further arguments for TLC.
+    pub args: &'a [&'a str],
+}
+
+/// The module that a configuration is for.
+pub fn module(name: &str) -> Result<&str> {
+    Ok(name.split_once('-').context("its name must be <Module>-<name>.cfg")?.0)
+}
 
 pub struct Run {
     pub passed: bool,
@@ -11,17 +31,21 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(sh: &Shell, jar: &Path, spec: &Path, config: &Path, scratch: &Path) -> Result<Self> {
-        // TLC 2.15 does not know `-workers auto`.
-        let workers = thread::available_parallelism()?.to_string();
+    pub fn new(sh: &Shell, setup: Setup<'_>) -> Result<Self> {
+        let Setup { jar, dir, name, scratch, workers, args } = setup;
+        let (module, workers) = (module(name)?, workers.to_string());
         sh.create_dir(scratch)?;
-        // TLC unpacks its standard modules into `java.io.tmpdir`, where other runs could disturb them.
-        let output = cmd!(sh, "java -XX:+UseParallelGC -Djava.io.tmpdir={scratch} -cp {jar}")
+        let _in_dir = sh.push_dir(dir);
+        // Nearly all that TLC allocates dies at once. A small nursery spares the page faults.
+        let output = cmd!(sh, "java -XX:+UseParallelGC -XX:ParallelGCThreads={workers} -Xmn64m")
+            // TLC unpacks its standard modules here, where no other run can disturb them.
+            .arg(format!("-Djava.io.tmpdir={}", scratch.display()))
+            .args([Path::new("-cp"), jar, Path::new("tlc2.TLC")])
             // `-deadlock` allows a behaviour to end; liveness properties catch one that ends early.
-            .args(["tlc2.TLC", "-deadlock", "-lncheck", "final", "-workers", &workers])
-            // The number is minutes between reports. Only the one at the end is wanted.
-            .args(["-coverage", "1000", "-metadir"])
-            .args([&scratch.join("states"), Path::new("-config"), config, spec])
+            .args(["-deadlock", "-lncheck", "final", "-workers", &workers])
+            .args([Path::new("-metadir"), &scratch.join("states")])
+            .args(args)
+            .args(["-config", &format!("configs/{name}.cfg"), module])
             .quiet()
             .ignore_status()
             .output()?;
@@ -39,7 +63,7 @@ impl Run {
     }
 
     /// Each action, and whether it fired, from `<Name line 4, ... of module M>: distinct:generated`.
-    /// One that only led to states already seen has fired.
+    /// One that only led to states already seen has fired. Needs [`COVERAGE`].
     pub fn actions(&self) -> impl Iterator<Item = (&str, bool)> {
         self.output.lines().filter_map(|line| {
             let (label, counts) = line.strip_prefix('<')?.split_once(">: ")?;
