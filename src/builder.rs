@@ -8,6 +8,7 @@ use crate::queue::{JobQueue, Position};
 use crate::settings::{CustomQueue, Fixed, Growth, Hooks, Policy, Queue, Settings};
 use crate::task::{Host, PanicHook};
 use crate::{Job, Panic, Pool, Task};
+use alloc::alloc::{Layout, handle_alloc_error};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::fmt;
@@ -74,7 +75,7 @@ impl<J: Job> Builder<J> {
             growth: Growth::QueueFirst,
             policy: Policy::Abort,
             spin: platform.spin(),
-            thread_name: "tidypool".into(),
+            thread_name: copy_name("tidypool"),
             stack_size: None,
             hooks: Hooks::default(),
             on_panic: None,
@@ -126,7 +127,7 @@ impl<J: Job> Builder<J> {
 
     /// Threads are named `name-1`, `name-2` and so on. The default is `tidypool`.
     pub fn thread_name(self, name: impl AsRef<str>) -> Self {
-        Self { thread_name: name.as_ref().into(), ..self }
+        Self { thread_name: copy_name(name.as_ref()), ..self }
     }
 
     /// Each worker's stack, in bytes. The default is the platform's.
@@ -219,6 +220,15 @@ impl<J: Job> Builder<J> {
         let core = Core::new(fixed, settings, queue, host);
         Ok(Pool::new(Shared::try_new(core).map_err(no_memory)?))
     }
+}
+
+/// Where the size would overflow, `Arc::from` panics. This reports it as the lack of memory that it is.
+fn copy_name(name: &str) -> Arc<str> {
+    const LONGEST: usize = isize::MAX as usize - 64;
+    if name.len() > LONGEST {
+        handle_alloc_error(Layout::for_value(name));
+    }
+    name.into()
 }
 
 impl<J> fmt::Debug for Builder<J> {

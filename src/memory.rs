@@ -1,8 +1,10 @@
 //! Allocation that can fail, for everything on a task's path. `Box::try_new` and `Arc::try_new`
 //! are unstable.
 
+mod reserved;
 mod views;
 
+pub use reserved::{Fifo, extend_reserved};
 pub use views::Notify;
 
 use crate::sync::{AcqRel, AtomicUsize, LeakCheck, Relaxed};
@@ -49,7 +51,7 @@ pub fn take_out<T: Send + 'static>(boxed: Box<T>) -> (T, Emptied) {
 pub fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, OutOfMemory> {
     let mut all = Vec::new();
     all.try_reserve_exact(items.len()).map_err(|_| OutOfMemory)?;
-    all.extend(items);
+    extend_reserved(&mut all, items);
     Ok(all)
 }
 

@@ -50,14 +50,21 @@ fn stall(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
 }
 
 /// A time on the platform's clock. One too far off to represent never comes.
+///
+/// It is kept in nanoseconds, because even the checked arithmetic of `Duration` links in a panic.
 #[derive(Clone, Copy)]
-pub struct Deadline(Option<Duration>);
+pub struct Deadline(Option<u128>);
 
 impl Deadline {
     pub const NEVER: Self = Self(None);
 
     pub fn at(start: Duration, wait: Duration) -> Self {
-        Self(start.checked_add(wait).filter(|&end| end < Duration::MAX))
+        Self(
+            start
+                .as_nanos()
+                .checked_add(wait.as_nanos())
+                .filter(|&end| end < Duration::MAX.as_nanos()),
+        )
     }
 
     pub fn after(platform: &dyn Platform, wait: Duration) -> Self {
@@ -69,11 +76,13 @@ impl Deadline {
     }
 
     pub fn has_passed(self, now: Duration) -> bool {
-        self.0.is_some_and(|deadline| deadline <= now)
+        self.0.is_some_and(|deadline| deadline <= now.as_nanos())
     }
 
+    /// At most 584 years.
     pub fn left(self, platform: &dyn Platform) -> Option<Duration> {
-        self.0.map(|deadline| deadline.saturating_sub(platform.now()))
+        let nanos = self.0?.saturating_sub(platform.now().as_nanos());
+        Some(Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX)))
     }
 
     /// Polls after a spin and after every wake-up, until there is a result or the time has come.

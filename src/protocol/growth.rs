@@ -3,7 +3,7 @@
 use super::worker::run_worker;
 use super::{Call, Core, Main, Member, Phase, Worker};
 use crate::error::{BuildError, Reason, Refusal};
-use crate::memory::{OutOfMemory, Shared, try_box};
+use crate::memory::{OutOfMemory, Shared, extend_reserved, try_box};
 use crate::platform::{Thread, WorkerStart};
 use crate::settings::{Growth, Settings};
 use crate::sync::Relaxed;
@@ -68,12 +68,9 @@ impl<J: Job> Core<J> {
             tally: Default::default(),
         })?;
         let phase = Phase::Starting { by: self.platform().thread_id() };
-        main.members.push(Member {
-            worker: worker.clone(),
-            phase,
-            has_rested: false,
-            thread: Thread::detached(),
-        });
+        let thread = Thread::detached();
+        let member = Member { worker: worker.clone(), phase, has_rested: false, thread };
+        extend_reserved(&mut main.members, [member]);
         Ok(Some(worker))
     }
 

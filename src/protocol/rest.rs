@@ -3,6 +3,7 @@
 use super::ctl::RunState;
 use super::worker::{Next, Shift};
 use super::{Call, Core, Main, Phase};
+use crate::memory::extend_reserved;
 use crate::platform::{Deadline, spin};
 use crate::queue::Watch;
 use crate::task::{Completion, Job};
@@ -91,7 +92,7 @@ impl<J: Job> Shift<'_, J> {
             };
         if !must_leave && state == RunState::Running && core.queue.sleep_if_empty(&mut self.watch) {
             if !has_slept {
-                main.idle.push(self.worker.clone());
+                extend_reserved(&mut main.idle, [self.worker.clone()]);
                 if core.fixed.hands_off() {
                     core.patience.note_away(false);
                     core.queue.room.wake_first();

@@ -5,11 +5,10 @@
 
 use super::Position;
 use super::slot::Slot;
-use crate::memory::{OutOfMemory, try_collect};
+use crate::memory::{Fifo, OutOfMemory, try_collect};
 use crate::platform::{Mutex, Platform};
 use crate::sync::{Acquire, AtomicPtr, AtomicUsize, Relaxed, Release};
 use crate::task::Job;
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ptr;
 use crossbeam_utils::CachePadded;
@@ -24,7 +23,7 @@ type Block<J> = Vec<Slot<J>>;
 struct Directory<J> {
     /// Where the first block starts.
     first: Position,
-    blocks: VecDeque<Block<J>>,
+    blocks: Fifo<Block<J>>,
     spares: [Option<Block<J>>; SPARES],
 }
 
@@ -40,30 +39,23 @@ impl<J: Job> Directory<J> {
         fresh: &mut Option<Block<J>>,
     ) -> Result<Option<Position>, OutOfMemory> {
         if !position.is_before(self.end()) {
-            self.blocks.try_reserve(1).map_err(|_| OutOfMemory)?;
+            self.blocks.reserve_one()?;
             let block = fresh.take().or_else(|| self.spares.iter_mut().find_map(Option::take));
             let Some(block) = block else { return Ok(None) };
-            self.blocks.push_back(block);
+            self.blocks.push(block);
         }
         Ok(Some(self.end()))
     }
 
     fn free_read_blocks(&mut self) {
-        while self.blocks.front().is_some_and(|block| {
+        while self.blocks.get(0).is_some_and(|block| {
             block.iter().enumerate().rev().all(|(i, slot)| slot.is_vacant_for(self.first.plus(i)))
         }) {
-            let block = self.blocks.pop_front();
+            let block = self.blocks.pop();
             if let Some(spare) = self.spares.iter_mut().find(|spare| spare.is_none()) {
                 *spare = block;
             }
             self.first = self.first.plus(BLOCK);
-        }
-        // `shrink_to_fit` would abort if memory ran out.
-        let mut smaller = VecDeque::new();
-        let oversized = self.blocks.capacity() / 64 > self.blocks.len().max(1);
-        if oversized && smaller.try_reserve(self.blocks.len()).is_ok() {
-            smaller.append(&mut self.blocks);
-            self.blocks = smaller;
         }
     }
 }
@@ -115,7 +107,7 @@ impl<J: Job> List<J> {
     /// `start` must be the start of a block.
     pub fn new(start: Position, platform: &'static dyn Platform) -> Self {
         let directory =
-            Directory { first: start, blocks: VecDeque::new(), spares: [const { None }; SPARES] };
+            Directory { first: start, blocks: Fifo::new(), spares: [const { None }; SPARES] };
         let (writing, reading) = (Current::new(start), Current::new(start));
         Self { writing, reading, directory: Mutex::new(platform, directory), platform }
     }

@@ -3,6 +3,7 @@
 use super::custom::Pick;
 use super::signals::BLOCKED;
 use super::{JobQueue, Position, Slot, Storage};
+use crate::memory::extend_reserved;
 use crate::platform::stand_back;
 use crate::sync::{AcqRel, Acquire};
 use crate::task::{Job, Ticket};
@@ -69,7 +70,8 @@ impl<J: Job> JobQueue<J> {
             }
             if self.advance(head, count) {
                 // SAFETY: just claimed.
-                jobs.extend((0..count).filter_map(|n| unsafe { self.read(first.plus(n)) }));
+                let read = |n| unsafe { self.read(first.plus(n)) };
+                extend_reserved(&mut jobs, (0..count).filter_map(read));
                 return jobs;
             }
         }
