@@ -1,6 +1,7 @@
 //! The `posix` platform.
 
 mod ledger;
+mod realtime;
 mod scenes;
 mod settings;
 mod shortage;
