@@ -1,19 +1,19 @@
 //! The monotonic clock, and short sleeps on it.
 
 use crate::sync::{AtomicU32, Relaxed};
-use core::time::Duration;
 use core::{mem, ptr};
 
 // SAFETY: a `timespec` holds only numbers. Some targets add private padding to it.
 const ZERO: libc::timespec = unsafe { mem::zeroed() };
 
-pub fn now() -> Duration {
+pub const NANOS_PER_SECOND: u64 = 1_000_000_000;
+
+/// Nanoseconds, which last 584 years. The arithmetic of `Duration` would link a path to a panic.
+pub fn now() -> u64 {
     let mut time = ZERO;
     // SAFETY: the pointer is valid. With that and a clock that Linux always has, it cannot fail.
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    // Not `Duration::new`, which can panic.
-    Duration::from_secs(time.tv_sec as u64)
-        .saturating_add(Duration::from_nanos(time.tv_nsec as u64))
+    (time.tv_sec as u64).saturating_mul(NANOS_PER_SECOND).saturating_add(time.tv_nsec as u64)
 }
 
 /// Each nap costs its thread a few microseconds, so enough nappers would leave none for the thread

@@ -89,7 +89,7 @@ impl Platform for Posix {
     }
 
     fn park(&self, timeout: Option<Duration>) {
-        parker::park(timeout.and_then(|timeout| clock::now().checked_add(timeout)));
+        parker::park(timeout);
     }
 
     fn nap(&self) {
@@ -97,7 +97,7 @@ impl Platform for Posix {
     }
 
     fn now(&self) -> Duration {
-        clock::now()
+        Duration::from_nanos(clock::now())
     }
 
     fn new_lock(&self) -> Box<dyn Lock> {

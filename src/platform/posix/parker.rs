@@ -4,6 +4,7 @@
 //! ends another's `park` early. There is no lock, and thus no priority to invert. A condition
 //! variable or a semaphore would need memory that lasts as long as any waker, and so an allocation.
 
+use super::clock::{self, NANOS_PER_SECOND};
 use crate::sync::{Acquire, AtomicU32, Release};
 use core::ptr;
 use core::task::{RawWaker, RawWakerVTable, Waker};
@@ -52,17 +53,19 @@ fn this_thread() -> usize {
     unsafe { libc::syscall(libc::SYS_gettid) as usize }
 }
 
-/// `deadline` is on the monotonic clock. One that the kernel's type cannot hold never comes.
-pub fn park(deadline: Option<Duration>) {
+/// When `timeout` ends, as the kernel's `timespec`. `None` if that overflows, and so never comes.
+fn deadline(timeout: Duration) -> Option<[c_long; 2]> {
+    let end = clock::now().checked_add(timeout.as_nanos().try_into().ok()?)?;
+    Some([(end / NANOS_PER_SECOND).try_into().ok()?, (end % NANOS_PER_SECOND) as c_long])
+}
+
+pub fn park(timeout: Option<Duration>) {
     let token = Token::of(this_thread());
-    let deadline = deadline.and_then(|time| {
-        Some([c_long::try_from(time.as_secs()).ok()?, time.subsec_nanos() as c_long])
-    });
     // Both pair with `wake`.
     let word = token.word.fetch_and(!token.bit, Acquire);
     if word & token.bit == 0 {
         // It ends on a wake-up, the deadline, a signal or a changed word. Any may end a `park`.
-        token.futex(libc::FUTEX_WAIT_BITSET, word, deadline.as_ref());
+        token.futex(libc::FUTEX_WAIT_BITSET, word, timeout.and_then(deadline).as_ref());
         token.word.fetch_and(!token.bit, Acquire);
     }
 }
