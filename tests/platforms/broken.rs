@@ -117,9 +117,7 @@ impl Platform for Flawed {
             EndlessTimeOut => Std.park(None),
             NoToken => [Some(Duration::ZERO), timeout].into_iter().for_each(|it| Std.park(it)),
             NoBlocking => {}
-            OverflowingTimeOut => {
-                Std.park(timeout.map(|it| Duration::from_nanos(it.as_nanos() as u64)));
-            }
+            OverflowingTimeOut if timeout.is_some_and(|it| it.as_nanos() as u64 == 0) => {}
             _ => Std.park(timeout),
         }
     }

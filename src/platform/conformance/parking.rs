@@ -76,7 +76,7 @@ fn take_turns(rig: Rig) -> Verdict {
     helper.result.wait(NEVER_RAN)
 }
 
-/// Early returns are allowed, so this objects only to more than one in each 100 µs.
+/// Early returns are allowed, so this objects only to more than one in each 500 µs.
 pub fn park(rig: Rig) -> Verdict {
     // Each overflows some count of nanoseconds, milliseconds or seconds.
     let long = [1 << 31, 1 << 32, 1 << 55, 1 << 63].map(Duration::from_secs);
@@ -92,7 +92,7 @@ pub fn park(rig: Rig) -> Verdict {
                 platform.park(timeout);
                 returns = returns.saturating_add(1);
             }
-            let least = Duration::from_micros(100).saturating_mul(returns.saturating_sub(10));
+            let least = Duration::from_micros(500).saturating_mul(returns.saturating_sub(10));
             ensure(platform.now().saturating_sub(start) >= least, "`park` kept returning at once")
         })?;
         let waker = introduced.wait(NEVER_RAN)?;
