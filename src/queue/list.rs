@@ -41,7 +41,10 @@ impl<J: Job> Directory<J> {
         if !position.is_before(self.end()) {
             self.blocks.reserve_one()?;
             let block = fresh.take().or_else(|| self.spares.iter_mut().find_map(Option::take));
-            let Some(block) = block else { return Ok(None) };
+            // A spare that was last used here, before the positions wrapped, would look read.
+            let looks_read =
+                |it: &Block<J>| it.iter().take(1).any(|it| it.is_vacant_for(self.end()));
+            let Some(block) = block.filter(|it| !looks_read(it)) else { return Ok(None) };
             self.blocks.push(block);
         }
         Ok(Some(self.end()))
@@ -182,4 +185,16 @@ impl<J: Job> List<J> {
     fn free_read_blocks(&self) {
         self.directory.with(Directory::free_read_blocks);
     }
+}
+
+/// G2
+#[cfg(all(test, not(loom)))]
+#[test]
+fn a_spare_from_the_same_position_of_an_earlier_lap_is_not_freed_unread() {
+    let first = Position::ZERO;
+    let spare = (0..BLOCK).map(|index| Slot::<crate::Task>::new(first.plus(index))).collect();
+    let mut directory = Directory { first, blocks: Fifo::new(), spares: [Some(spare)] };
+    assert!(directory.extend(first, &mut None).is_ok());
+    directory.free_read_blocks();
+    assert_eq!(directory.first, first);
 }

@@ -65,7 +65,7 @@ impl Cursor {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one for each pool")]
+#[allow(clippy::large_enum_variant, reason = "there is one for each pool")]
 enum Storage<J> {
     Ring(Ring<J>),
     List(List<J>),
