@@ -41,10 +41,17 @@ pub fn stall_until(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
 #[cold]
 fn stall(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
     const ROUNDS: u32 = if cfg!(loom) { 0 } else { 32 };
+    const NAPS: u32 = if cfg!(loom) { u32::MAX } else { 64 };
     stand_back();
     if spin(platform, ROUNDS, || ready().then_some(())).is_none() {
+        let mut naps = 0_u32;
         while !ready() {
-            platform.nap();
+            // Enough threads that keep waking could starve a lower priority, so they slow down.
+            match naps.checked_sub(NAPS) {
+                None => platform.nap(),
+                Some(more) => platform.park(Some(Duration::from_micros(100 << more.min(7)))),
+            }
+            naps = naps.saturating_add(1);
         }
     }
 }
