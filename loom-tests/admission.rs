@@ -70,6 +70,29 @@ fn submission_after_seeing_a_shutdown_in_progress() {
     });
 }
 
+/// G3: a full queue is still open just after the state has changed, and no policy may apply then.
+#[test]
+fn overload_after_seeing_a_shutdown_in_progress() {
+    whole([false, true], || {
+        let (gate, [probe]) = (Gate::default(), probes());
+        let pool = unexplored(|| {
+            let builder = sized(1, 1).queue(Queue::bounded(1)).policy(Policy::CallerRuns);
+            let pool = Arc::new(builder.build().unwrap());
+            pool.execute(gate.waiter()).unwrap();
+            pool.execute(|| ()).unwrap();
+            pool
+        });
+        let closer = race(&pool, |pool| pool.shutdown());
+        let seen = pool.state() > tidypool::RunState::Running;
+        let accepted = pool.execute(probe.task()).is_ok();
+        assert!(!(seen && accepted));
+        closer.join().unwrap();
+        unexplored(|| drop((gate.open(), pool)));
+        probe.assert_ran(accepted);
+        seen
+    });
+}
+
 /// G5, G10. In Java, A reserves the only worker, B's task is queued on the strength of that, the pool
 /// is shut down and A backs out; `tla/configs/Pool-java-admission.cfg` is the same race.
 #[test]

@@ -17,6 +17,7 @@ mod worker_lock;
 
 // The whole pool.
 mod admission;
+mod conformance;
 mod interruption;
 mod invoke;
 mod removal;

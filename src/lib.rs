@@ -53,6 +53,7 @@ mod error;
 mod exclusive;
 mod executor;
 mod invoke;
+mod journal;
 mod live;
 mod memory;
 pub mod platform;
@@ -89,11 +90,17 @@ pub use task::{Canceller, Context, Handle, Interrupted, Job, JoinError, Panic, T
 #[cfg(loom)]
 #[doc(hidden)]
 pub mod parts {
+    pub use crate::journal::recorder;
     pub use crate::platform::parts::*;
     pub use crate::protocol::{ctl::Ctl, worker_lock::WorkerLock};
     pub use crate::queue::{ClaimError, JobQueue, Mailbox, Position};
     pub use crate::sync::checked::{AtomicU32, limit_stale_reads, unexplored};
     use crate::{Context, Handle, Task, platform::Loom, task::Prepared};
+
+    /// Records the steps of a pool that has just been built.
+    pub fn begin_journal(pool: &crate::Pool) {
+        crate::protocol::Core::begin_journal(&pool.core);
+    }
 
     /// What `submit_with` makes, without a pool.
     pub fn with_handle<F, T: Send + 'static>(work: F) -> Option<(Task, Handle<T>)>

@@ -1,6 +1,7 @@
 -------------------------------- MODULE Pool --------------------------------
 (* The protocol of src/protocol, step by step. A comment names the function *)
-(* that each group of actions mirrors.                                      *)
+(* that each group of actions mirrors, and the code marks each action with  *)
+(* step("Name"). `cargo xtask conform` checks the one against the other.    *)
 (*                                                                          *)
 (* A section under the main lock is one action, unless it makes several     *)
 (* writes that threads without the lock can see; then it holds `lock`       *)
@@ -62,7 +63,7 @@ Direct == Eager \/ Capacity = 0
 Target == IF Eager THEN max ELSE IF core = 0 THEN 1 ELSE core
 MayExpire == CoreTimeout \/ Live > core \/ ("set_core_timeout" \in Calls /\ pc[Resizer] # "ready")
 NoLocals == [limit |-> 0, child |-> None, failed |-> FALSE, seen |-> RUNNING, wanted |-> 0,
-             kept |-> <<>>]
+             kept |-> <<>>, unreached |-> {}, retries |-> FALSE]
 
 Init == /\ L!Init /\ Q!Init /\ idle = <<>> /\ owed = FALSE
         /\ count = 0 /\ lock = None /\ core = Core /\ max = Max /\ holds = {}
@@ -73,8 +74,8 @@ Init == /\ L!Init /\ Q!Init /\ idle = <<>> /\ owed = FALSE
         /\ job = [p \in Procs |-> None] /\ local = [p \in Procs |-> NoLocals]
         /\ failures = 0 /\ starts = [w \in Threads |-> 0]
 
-At(p, label) == pc[p] = label
-Locks(p, label) == pc[p] = label /\ lock = None
+At(p, label) == pc[p] = label /\ local[p].unreached = {}
+Locks(p, label) == At(p, label) /\ lock = None
 Goto(p, label) == pc' = [pc EXCEPT ![p] = label]
 Holding(p, t) == job' = [job EXCEPT ![p] = t]
 Fate(t, f) == fate' = [fate EXCEPT ![t] = f]
@@ -82,10 +83,18 @@ Settle(t, f) == IF fate[t] = "cancelled" THEN UNCHANGED fate ELSE Fate(t, f)
 HeadIsCancelled == queue # <<>> /\ fate[Head(queue)] = "cancelled"
 Pop == Q!Pop /\ W!Popped
 UpdateGuard == Q!SetGuard(~(state = RUNNING /\ Live' >= Target'))
-(* interrupt_idle_workers reaches only workers whose lock is free. *)
-InterruptIdle(S) ==
-    /\ interrupted' = [w \in Threads |-> interrupted[w] \/ (w \in S /\ ~busy[w])]
-    /\ UNCHANGED busy
+
+(* mod.rs: interrupt_workers, interrupt_idle_workers. The main lock is kept *)
+(* while `workers` are interrupted, one at a time.                          *)
+Interrupting(p, workers) ==
+    /\ local' = [local EXCEPT ![p].unreached = workers]
+    /\ lock' = IF workers = {} THEN None ELSE p
+(* Unless the pool is stopping, it reaches only a worker whose lock is free. *)
+Interrupt(w, always) == interrupted' = [interrupted EXCEPT ![w] = @ \/ always \/ ~busy[w]]
+
+InterruptWorker(p) ==
+    /\ \E w \in local[p].unreached : Interrupt(w, p = Stopper) /\ Interrupting(p, local[p].unreached \ {w})
+    /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, busy, mailbox, pc, job, fate, history>>
 
 -----------------------------------------------------------------------------
 (* admission.rs: admit, plan *)
@@ -94,29 +103,40 @@ Return(s) == Goto(s, "ready") /\ Holding(s, None) /\ local' = [local EXCEPT ![s]
 Refuse(s) == Fate(job[s], "refused") /\ Return(s)
 Enqueue(s) == W!Pushed /\ Fate(job[s], "waiting") /\ Return(s)
 
+(* A submission that finds the pool shut down stays "new", so Lifecycle *)
+(* allows it nothing but refusal. DiscardOldest comes back here.        *)
 Execute(s) ==
-    LET todo == {t \in Tasks : t \div 10 = s /\ fate[t] = "new"} IN
-    /\ At(s, "ready") /\ todo # {}
-    /\ IF state = RUNNING
-       THEN Fate(Least(todo), "offered") /\ Holding(s, Least(todo)) /\ Goto(s, "claim")
-       ELSE Fate(Least(todo), "refused") /\ UNCHANGED <<job, pc>>
-    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, local, history>>
+    LET todo == {t \in Tasks : t \div 10 = s /\ fate[t] = "new"}
+        t == IF job[s] = None THEN Least(todo) ELSE job[s] IN
+    /\ (At(s, "ready") /\ todo # {}) \/ At(s, "retry")
+    /\ Holding(s, t) /\ local' = [local EXCEPT ![s] = NoLocals]
+    /\ IF state = RUNNING THEN Fate(t, "offered") /\ Goto(s, "claim")
+                          ELSE UNCHANGED fate /\ Goto(s, "plan")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
 
 Claim(s) ==
     /\ At(s, "claim") /\ Q!Push(job[s]) /\ Enqueue(s)
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, history>>
 
 ClaimFails(s) ==
-    /\ At(s, "claim") /\ (guarded \/ ~Q!HasRoom)
-    /\ Goto(s, IF guarded \/ Direct THEN "plan" ELSE "is_plainly_full")
+    /\ At(s, "claim") /\ (guarded \/ ~Q!HasRoom) /\ Goto(s, "plan")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+
+(* Under "block" the submitter sleeps until the plan changes. Wake.tla     *)
+(* checks that a pop then wakes it. The other reasons to wake it, and the  *)
+(* wait of "await_start", are checked under loom alone.                    *)
+ApplyPolicy(s) ==
+    CASE Policy = "abort" -> Refuse(s)
+      [] Policy = "block" -> local' = [local EXCEPT ![s].failed = FALSE] /\ UNCHANGED <<pc, job, fate>>
+      [] OTHER -> Goto(s, "discard") /\ UNCHANGED <<job, local, fate>>
+
+(* This and IsPlainlyFull spare a full pool the lock. A submitter may skip them. *)
+FindFull(s) ==
+    /\ At(s, "plan") /\ ~Direct /\ ~guarded /\ ~Q!HasRoom /\ Goto(s, "found_full")
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 IsPlainlyFull(s) ==
-    /\ At(s, "is_plainly_full")
-    /\ CASE count < max \/ Policy = "block" \/ HeadIsCancelled
-                             -> Goto(s, "plan") /\ UNCHANGED <<job, local, fate>>
-         [] Policy = "abort" /\ count >= max /\ ~HeadIsCancelled -> Refuse(s)
-         [] OTHER -> Goto(s, "discard") /\ UNCHANGED <<job, local, fate>>
+    /\ At(s, "found_full") /\ state = RUNNING /\ count >= max /\ ApplyPolicy(s)
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
 
 Plan(s) ==
@@ -129,16 +149,13 @@ Plan(s) ==
     ELSE IF ~served /\ count = 0 THEN "refuse"
     ELSE IF ~served /\ Capacity > 0 THEN "await_start"
     ELSE IF Q!HasRoom THEN "queue"
-    ELSE IF HeadIsCancelled THEN "clear_cancelled"
     ELSE IF mayStart(max) THEN "start_max"
     ELSE "full"
-Plans(s, steps) == Locks(s, "plan") /\ Plan(s) \in steps
+IsPlanning(s) == pc[s] \in {"plan", "found_full"}
+Plans(s, steps) == IsPlanning(s) /\ lock = None /\ Plan(s) \in steps
 
-(* "await_start", and "full" under "block", have no action: the submitter  *)
-(* sleeps until the plan changes. Wake.tla checks that a pop then wakes    *)
-(* it. The other reasons to wake it are checked under loom alone.          *)
 PlanRefuse(s) ==
-    /\ Plans(s, IF Policy = "abort" THEN {"refuse", "full"} ELSE {"refuse"}) /\ Refuse(s)
+    /\ Plans(s, {"refuse"}) /\ Refuse(s)
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
 
 PlanStart(s) ==
@@ -157,26 +174,21 @@ PlanQueue(s) ==
     /\ Plans(s, {"queue"}) /\ Q!PushPastGuard(job[s]) /\ Enqueue(s)
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, history>>
 
-PlanClear(s) ==
-    /\ Plans(s, {"clear_cancelled"}) /\ Goto(s, "clear_cancelled")
-    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
+PlanFull(s) ==
+    /\ Plans(s, {"full"}) /\ ApplyPolicy(s)
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, history>>
 
 (* This and DiscardOldest may empty the queue of a pool that has just been *)
 (* shut down, so both go on to try_terminate.                              *)
 ClearCancelled(s) ==
-    /\ At(s, "clear_cancelled") /\ Goto(s, "try_terminate")
-    /\ IF HeadIsCancelled THEN Pop ELSE UNCHANGED queueing
+    /\ IsPlanning(s) /\ HeadIsCancelled /\ Pop /\ Goto(s, "try_terminate")
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
 
-PlanDiscard(s) ==
-    /\ Plans(s, {"full"}) /\ Policy = "discard_oldest" /\ Goto(s, "discard")
-    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
-
 DiscardOldest(s) ==
-    /\ At(s, "discard") /\ Goto(s, "try_terminate")
-    /\ IF queue = <<>> THEN UNCHANGED <<queueing, fate>>
-                       ELSE Pop /\ Settle(Head(queue), "discarded")
-    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
+    /\ At(s, "discard") /\ local' = [local EXCEPT ![s].retries = TRUE]
+    /\ IF queue = <<>> THEN Goto(s, "retry") /\ UNCHANGED <<queueing, fate>>
+                       ELSE Goto(s, "try_terminate") /\ Pop /\ Settle(Head(queue), "discarded")
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, history>>
 
 Cancel(t) ==
     /\ Cancels /\ fate[t] = "waiting" /\ Fate(t, "cancelled")
@@ -223,11 +235,10 @@ AddWorkerFailed(p) ==
 Confirm(p) ==
     LET w == local[p].child IN
     /\ Locks(p, "spawn") /\ pc' = [pc EXCEPT ![p] = "deliver", ![w] = "await_call"]
-    /\ phase' = [phase EXCEPT ![w] = "live"] /\ UNCHANGED <<lock, core, max, holds>>
-    /\ UpdateGuard
-    /\ InterruptIdle(IF Live' = core + 1 THEN Members ELSE {})
+    /\ phase' = [phase EXCEPT ![w] = "live"] /\ UNCHANGED <<core, max, holds>>
+    /\ UpdateGuard /\ Interrupting(p, IF Live' = core + 1 THEN Members ELSE {})
     /\ IF job[p] = None THEN UNCHANGED fate ELSE Fate(job[p], "waiting")
-    /\ UNCHANGED <<ctl, owed, idle, mailbox, job, local, history>>
+    /\ UNCHANGED <<ctl, owed, idle, workerLock, mailbox, job, history>>
 
 Deliver(p) ==
     /\ At(p, "deliver")
@@ -248,22 +259,20 @@ AwaitCall(w) ==
     /\ mailbox' = [mailbox EXCEPT ![w] = None]
     /\ UNCHANGED <<ctl, main, queueing, workerLock, local, fate, history>>
 
-(* The lock is kept from one task to the next. Taking it clears a stale interrupt. *)
+(* Taking the lock clears a stale interrupt. *)
 Lock(w) ==
-    /\ At(w, "lock")
-    /\ IF busy[w] THEN Goto(w, "start_task") /\ UNCHANGED workerLock
-       ELSE /\ busy' = [busy EXCEPT ![w] = TRUE]
-            /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
-            /\ Goto(w, "recheck_stop")
+    /\ At(w, "lock") /\ ~busy[w] /\ Goto(w, "recheck_stop")
+    /\ busy' = [busy EXCEPT ![w] = TRUE] /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
     /\ UNCHANGED <<ctl, main, queueing, mailbox, job, local, fate, history>>
 
 RecheckStop(w) ==
-    /\ At(w, "recheck_stop") /\ Goto(w, "start_task")
+    /\ At(w, "recheck_stop") /\ Goto(w, "lock")
     /\ interrupted' = [interrupted EXCEPT ![w] = @ \/ state >= STOP]
     /\ UNCHANGED <<ctl, main, queueing, busy, mailbox, job, local, fate, history>>
 
+(* The lock is kept from one task to the next. *)
 StartTask(w) ==
-    /\ At(w, "start_task") /\ Goto(w, "end_task") /\ Settle(job[w], "running")
+    /\ At(w, "lock") /\ busy[w] /\ Goto(w, "end_task") /\ Settle(job[w], "running")
     /\ starts' = [starts EXCEPT ![w] = IF max < Max /\ @ < 2 THEN @ + 1 ELSE @]
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, stopped, failures>>
 
@@ -281,28 +290,31 @@ GetTask(w) ==
 
 (* One that held the watch calls try_terminate before it runs the task. *)
 Take(w) ==
-    /\ At(w, "pop") /\ Pop /\ Holding(w, Head(queue))
-    /\ Goto(w, "lock") \/ (idle # <<>> /\ Goto(w, "try_terminate"))
+    /\ pc[w] \in {"pop", "look"} /\ Pop /\ Holding(w, Head(queue))
+    /\ Goto(w, "lock") \/ Goto(w, "try_terminate")
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, local, fate, history>>
 
 FindEmpty(w) ==
-    /\ At(w, "pop") /\ queue = <<>> /\ Goto(w, "unlock")
+    /\ pc[w] \in {"pop", "look"} /\ queue = <<>>
+    /\ Goto(w, IF At(w, "pop") THEN "spin" ELSE "get_task")
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 Unlock(w) ==
-    /\ At(w, "unlock") /\ Goto(w, "rest") /\ busy' = [busy EXCEPT ![w] = FALSE]
+    /\ pc[w] \in {"unlock", "spin", "spinning"} /\ busy' = [busy EXCEPT ![w] = FALSE]
+    /\ Goto(w, IF At(w, "unlock") THEN "rest" ELSE "spinning")
     /\ UNCHANGED <<ctl, main, queueing, interrupted, mailbox, job, local, fate, history>>
 
 SpinFinds(w) ==
-    /\ At(w, "rest") /\ MayTake /\ queue # <<>> /\ Goto(w, "pop")
+    /\ At(w, "spinning") /\ queue # <<>> /\ Goto(w, "get_task")
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 -----------------------------------------------------------------------------
-(* rest.rs: rest, leave, wake_next. "rest" is off the idle stack;           *)
-(* "woken" and "expired" were on it when they fell asleep.                  *)
+(* rest.rs: rest, leave, wake_next. "rest" and "spinning" are off the idle  *)
+(* stack; "woken" and "expired" were on it when they fell asleep.           *)
 
-Called(w) == pc[w] \in {"woken", "expired"} /\ w \notin Range(idle)
-Rests(w) == pc[w] \in {"rest", "woken", "expired"} /\ lock = None /\ ~Called(w)
+HasSlept(w) == pc[w] \in {"woken", "expired"}
+Called(w) == HasSlept(w) /\ w \notin Range(idle)
+Rests(w) == (pc[w] \in {"rest", "spinning"} \/ HasSlept(w)) /\ lock = None /\ ~Called(w)
 MustLeave(w) == \/ state >= STOP \/ Live > max
                 \/ queue = <<>> /\ (state = SHUTDOWN \/ (At(w, "expired") /\ MayExpire))
 
@@ -311,7 +323,7 @@ RestCalled(w) ==
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 RestLook(w) ==
-    /\ Rests(w) /\ ~MustLeave(w) /\ queue # <<>> /\ Goto(w, "pop")
+    /\ Rests(w) /\ ~MustLeave(w) /\ queue # <<>> /\ Goto(w, "look")
     /\ UNCHANGED <<queue, guarded>> /\ W!Delist(w)
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
 
@@ -319,7 +331,7 @@ RestSleep(w) ==
     /\ Rests(w) /\ ~MustLeave(w) /\ queue = <<>>
     /\ Goto(w, IF Timeouts /\ MayExpire THEN "sleep_timed" ELSE "sleep")
     /\ UNCHANGED <<queue, guarded>>
-    /\ IF At(w, "rest") THEN W!Enlist(w) ELSE UNCHANGED <<idle, owed>>
+    /\ IF HasSlept(w) THEN UNCHANGED <<idle, owed>> ELSE W!Enlist(w)
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, fate, history>>
 
 (* One that expires guards the queue in the step that finds it empty. *)
@@ -329,8 +341,10 @@ RestLeave(w) ==
     /\ Q!SetGuard(guarded \/ Live <= max) /\ W!Delist(w)
     /\ UNCHANGED <<ctl, core, max, phase, holds, workerLock, mailbox, job, local, fate, history>>
 
+(* As in Take, one that held the watch calls try_terminate next. *)
 Leave(w) ==
-    /\ At(w, "leave") /\ Goto(w, "process_worker_exit") /\ lock' = None
+    /\ At(w, "leave") /\ lock' = None
+    /\ Goto(w, "process_worker_exit") \/ Goto(w, "try_terminate")
     /\ count' = count - 1 /\ phase' = [phase EXCEPT ![w] = "none"] /\ holds' = holds \cup {w}
     /\ UNCHANGED <<core, max>> /\ UpdateGuard /\ starts' = [starts EXCEPT ![w] = 0]
     /\ interrupted' = [interrupted EXCEPT ![w] = FALSE]
@@ -367,54 +381,48 @@ AdvanceRunState(p) ==
     /\ UNCHANGED <<count, core, max, phase, queueing, workerLock, mailbox, job, local,
                    fate, failures, starts>>
 
-AfterClose(p) == IF p \in holds THEN "on_shutdown" ELSE "try_terminate"
-
 Close(p) ==
-    /\ At(p, "close") /\ Q!SetGuard(TRUE)
-    /\ IF p = Closer THEN Goto(p, AfterClose(p)) /\ lock' = None
-                     ELSE Goto(p, "interrupt_workers") /\ UNCHANGED lock
-    /\ UNCHANGED <<ctl, core, max, phase, holds, owed, idle, workerLock, mailbox, job, local,
-                   fate, history>>
-
-InterruptWorkers ==
-    /\ At(Stopper, "interrupt_workers") /\ Goto(Stopper, AfterClose(Stopper)) /\ lock' = None
-    /\ interrupted' = [w \in Threads |-> interrupted[w] \/ w \in Members]
-    /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, busy, mailbox, job, local, fate, history>>
+    /\ At(p, "close") /\ Goto(p, IF p \in holds THEN "on_shutdown" ELSE "try_terminate")
+    /\ Q!SetGuard(TRUE) /\ Interrupting(p, IF p = Stopper THEN Members ELSE {})
+    /\ UNCHANGED <<ctl, core, max, phase, holds, owed, idle, workerLock, mailbox, job, fate, history>>
 
 OnShutdown(p) ==
     /\ Locks(p, "on_shutdown") /\ Goto(p, "try_terminate") /\ holds' = holds \ {p}
     /\ UNCHANGED <<ctl, lock, core, max, phase, queueing, workerLock, mailbox, job, local, fate, history>>
 
-HandBack ==
-    /\ At(Stopper, "drain")
-    /\ IF queue = <<>> THEN Goto(Stopper, "done") /\ UNCHANGED <<queueing, fate>>
-                       ELSE Pop /\ Settle(Head(queue), "returned") /\ UNCHANGED pc
-    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
-
-AfterTry(p) == CASE p \in Submitters -> IF Policy = "discard_oldest" THEN "claim" ELSE "plan"
+AfterTry(p) == CASE p \in Submitters -> IF local[p].retries THEN "retry" ELSE "plan"
                  [] p \in Threads /\ job[p] # None -> "lock"
+                 [] p \in Threads /\ p \in holds -> "process_worker_exit"
                  [] p = Stopper -> "drain"
+                 [] p = Remover /\ "drain" \in Calls -> "ready"
                  [] OTHER -> "done"
+EndTry(p, label) == Goto(p, label) /\ local' = [local EXCEPT ![p].seen = RUNNING]
 
 TryTerminate(p) ==
-    LET couldEnd == state = STOP \/ (state = SHUTDOWN /\ guarded /\ queue = <<>>) IN
     /\ At(p, "try_terminate")
-    /\ Goto(p, IF ~couldEnd THEN AfterTry(p) ELSE IF count > 0 THEN "signal" ELSE "tidy")
-    /\ local' = [local EXCEPT ![p].seen = IF couldEnd /\ count = 0 THEN state ELSE RUNNING]
+    /\ IF state \in {SHUTDOWN, STOP}
+       THEN /\ Goto(p, IF count > 0 THEN "signal" ELSE "tidy")
+            /\ local' = [local EXCEPT ![p].seen = state]
+       ELSE EndTry(p, AfterTry(p))
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+NotDrained(p) ==
+    /\ pc[p] \in {"signal", "tidy"} /\ local[p].seen = SHUTDOWN /\ ~(guarded /\ queue = <<>>)
+    /\ EndTry(p, AfterTry(p))
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
 
 (* The worker reached passes the signal on, by its own try_terminate. *)
 SignalOne(p) ==
-    /\ Locks(p, "signal") /\ Goto(p, AfterTry(p))
-    /\ InterruptIdle(IF idle = <<>> THEN {} ELSE {Head(idle)})
-    /\ UNCHANGED <<ctl, main, queueing, mailbox, job, local, fate, history>>
+    /\ Locks(p, "signal") /\ EndTry(p, AfterTry(p))
+    /\ IF idle = <<>> THEN UNCHANGED interrupted ELSE Interrupt(Head(idle), FALSE)
+    /\ UNCHANGED <<ctl, main, queueing, busy, mailbox, job, fate, history>>
 
 (* Whoever made the CAS fail, or still holds termination off, tries after this. *)
 Tidy(p) ==
-    /\ Locks(p, "tidy") /\ local' = [local EXCEPT ![p].seen = RUNNING]
+    /\ Locks(p, "tidy")
     /\ IF holds = {} /\ state = local[p].seen /\ count = 0
-       THEN state' = TIDYING /\ Goto(p, "terminated")
-       ELSE UNCHANGED state /\ Goto(p, AfterTry(p))
+       THEN state' = TIDYING /\ EndTry(p, "terminated")
+       ELSE UNCHANGED state /\ EndTry(p, AfterTry(p))
     /\ UNCHANGED <<count, main, queueing, workerLock, mailbox, job, fate, history>>
 
 Terminated(p) ==
@@ -426,22 +434,25 @@ Terminated(p) ==
 
 Resize ==
     /\ {"resize", "set_core_timeout"} \cap Calls # {}
-    /\ Locks(Resizer, "ready") /\ Goto(Resizer, "interrupt_idle")
+    /\ Locks(Resizer, "ready") /\ Goto(Resizer, "update_guard")
     /\ core' = NewCore /\ max' = NewMax /\ lock' = Resizer /\ UNCHANGED <<phase, holds>>
     /\ UNCHANGED <<ctl, queueing, workerLock, mailbox, job, local, fate, history>>
 
-InterruptIdleWorkers ==
-    /\ At(Resizer, "interrupt_idle") /\ Goto(Resizer, "staff") /\ lock' = None
-    /\ UNCHANGED <<core, max, phase, holds>> /\ UpdateGuard /\ InterruptIdle(Members)
-    /\ local' = [local EXCEPT ![Resizer].wanted = Len(queue)]
-    /\ UNCHANGED <<ctl, owed, idle, mailbox, job, fate, history>>
+ResizeGuard ==
+    /\ At(Resizer, "update_guard") /\ Goto(Resizer, "count_backlog") /\ UNCHANGED main /\ UpdateGuard
+    /\ UNCHANGED <<ctl, owed, idle, workerLock, mailbox, job, local, fate, history>>
+
+(* Idle workers are then interrupted, to look at the new settings. *)
+CountBacklog ==
+    /\ At(Resizer, "count_backlog") /\ Goto(Resizer, "staff")
+    /\ local' = [local EXCEPT ![Resizer].wanted = Len(queue), ![Resizer].unreached = Members]
+    /\ lock' = IF Members = {} THEN None ELSE Resizer
+    /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, workerLock, mailbox, job, fate, history>>
 
 (* A larger pool starts a worker for each task that was already queued. *)
 Staff ==
-    /\ At(Resizer, "staff")
-    /\ IF local[Resizer].wanted = 0 THEN Goto(Resizer, "done") /\ UNCHANGED local
-       ELSE /\ Goto(Resizer, "reserve")
-            /\ local' = [local EXCEPT ![Resizer].wanted = @ - 1, ![Resizer].limit = Target]
+    /\ At(Resizer, "staff") /\ local[Resizer].wanted > 0 /\ Goto(Resizer, "reserve")
+    /\ local' = [local EXCEPT ![Resizer].wanted = @ - 1, ![Resizer].limit = Target]
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
 
 Prestart ==
@@ -450,12 +461,17 @@ Prestart ==
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
 
 -----------------------------------------------------------------------------
-(* removal.rs: hand_back on a running pool, remove_where *)
+(* removal.rs: hand_back, remove_where *)
 
-Drain ==
-    /\ "drain" \in Calls /\ At(Remover, "ready") /\ Goto(Remover, "try_terminate")
-    /\ Pop /\ Settle(Head(queue), "withdrawn")
+HandBack(p) ==
+    /\ At(p, "drain") \/ (p = Remover /\ "drain" \in Calls /\ At(p, "ready"))
+    /\ Pop /\ Settle(Head(queue), IF p = Stopper THEN "returned" ELSE "withdrawn")
+    /\ Goto(p, "try_terminate")
     /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
+
+PurgeTooLate ==
+    /\ "purge" \in Calls /\ Locks(Remover, "ready") /\ state >= STOP /\ Goto(Remover, "try_terminate")
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 Purge ==
     /\ "purge" \in Calls /\ Locks(Remover, "ready") /\ state < STOP /\ Goto(Remover, "take_all")
@@ -469,32 +485,36 @@ TakeAll ==
 
 PutBack ==
     LET kept == local[Remover].kept IN
-    /\ At(Remover, "put_back") /\ UNCHANGED <<core, max, phase, holds>>
-    /\ IF kept = <<>>
-       THEN /\ UpdateGuard /\ lock' = None /\ Goto(Remover, "try_terminate")
-            /\ UNCHANGED <<owed, idle, local>>
-       ELSE /\ Q!PushPastGuard(Head(kept)) /\ W!Pushed /\ UNCHANGED <<lock, pc>>
-            /\ local' = [local EXCEPT ![Remover].kept = Tail(kept)]
-    /\ UNCHANGED <<ctl, workerLock, mailbox, job, fate, history>>
+    /\ At(Remover, "put_back") /\ kept # <<>> /\ Q!PushPastGuard(Head(kept)) /\ W!Pushed
+    /\ local' = [local EXCEPT ![Remover].kept = Tail(kept)]
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, pc, job, fate, history>>
+
+Reopen ==
+    /\ At(Remover, "put_back") /\ local[Remover].kept = <<>> /\ Goto(Remover, "try_terminate")
+    /\ lock' = None /\ UNCHANGED <<core, max, phase, holds>> /\ UpdateGuard
+    /\ UNCHANGED <<ctl, owed, idle, workerLock, mailbox, job, local, fate, history>>
 
 -----------------------------------------------------------------------------
 (* Steps that a thread takes once it has begun a call. *)
-Step(p) ==
-    \/ TryTerminate(p) \/ SignalOne(p) \/ Tidy(p) \/ Terminated(p) \/ Close(p) \/ OnShutdown(p)
-    \/ Reserve(p) \/ Register(p) \/ BackOut(p) \/ SpawnFails(p) \/ AddWorkerFailed(p)
-    \/ Confirm(p) \/ Deliver(p)
-    \/ Claim(p) \/ ClaimFails(p) \/ IsPlainlyFull(p)
-    \/ PlanRefuse(p) \/ PlanStart(p) \/ PlanHandOff(p)
-    \/ PlanQueue(p) \/ PlanClear(p) \/ ClearCancelled(p) \/ PlanDiscard(p) \/ DiscardOldest(p)
-    \/ AwaitCall(p) \/ Lock(p) \/ RecheckStop(p) \/ StartTask(p) \/ EndTask(p)
-    \/ GetTask(p) \/ Take(p) \/ FindEmpty(p) \/ Unlock(p) \/ SpinFinds(p)
-    \/ RestCalled(p) \/ RestLook(p) \/ RestSleep(p) \/ RestLeave(p) \/ Leave(p)
-    \/ ProcessWorkerExit(p) \/ TakeInterrupt(p) \/ TimeOut(p)
+Ending(p) == TryTerminate(p) \/ NotDrained(p) \/ SignalOne(p) \/ Tidy(p) \/ Terminated(p)
+Starting(p) == \/ Reserve(p) \/ Register(p) \/ BackOut(p) \/ SpawnFails(p) \/ AddWorkerFailed(p)
+               \/ Confirm(p) \/ Deliver(p)
+Submitting(s) == \/ Claim(s) \/ ClaimFails(s) \/ FindFull(s) \/ IsPlainlyFull(s)
+                 \/ PlanRefuse(s) \/ PlanStart(s) \/ PlanHandOff(s) \/ PlanQueue(s) \/ PlanFull(s)
+                 \/ ClearCancelled(s) \/ DiscardOldest(s)
+Working(w) == \/ AwaitCall(w) \/ Lock(w) \/ RecheckStop(w) \/ StartTask(w) \/ EndTask(w)
+              \/ GetTask(w) \/ Take(w) \/ FindEmpty(w) \/ Unlock(w) \/ SpinFinds(w)
+              \/ RestCalled(w) \/ RestLook(w) \/ RestSleep(w) \/ RestLeave(w) \/ Leave(w)
+              \/ ProcessWorkerExit(w) \/ TakeInterrupt(w) \/ TimeOut(w)
 
-Progress == (\E p \in Procs : Step(p)) \/ InterruptWorkers \/ HandBack
-            \/ InterruptIdleWorkers \/ Staff \/ TakeAll \/ PutBack
+Progress == \/ \E p \in Procs : Ending(p) \/ InterruptWorker(p)
+            \/ \E p \in Submitters \cup {Resizer} : Starting(p)
+            \/ \E s \in Submitters : Submitting(s)
+            \/ \E w \in Threads : Working(w)
+            \/ \E p \in {Closer, Stopper} : Close(p) \/ OnShutdown(p)
+            \/ HandBack(Stopper) \/ ResizeGuard \/ CountBacklog \/ Staff \/ TakeAll \/ PutBack \/ Reopen
 
-Next == \/ Progress \/ WakeNext \/ Resize \/ Prestart \/ Drain \/ Purge
+Next == \/ Progress \/ WakeNext \/ Resize \/ Prestart \/ HandBack(Remover) \/ Purge \/ PurgeTooLate
         \/ \E s \in Submitters : Execute(s)
         \/ \E p \in {Closer, Stopper} : AdvanceRunState(p)
         \/ \E t \in Tasks : Cancel(t)
@@ -503,7 +523,9 @@ Next == \/ Progress \/ WakeNext \/ Resize \/ Prestart \/ Drain \/ Purge
 (* is due, one of these happens. That is weaker than fairness to each      *)
 (* thread, so it also rules out livelock. Tasks end and keep-alive passes. *)
 (* Nobody has to submit, cancel, resize or shut down.                      *)
-Spec == Init /\ [][Next]_vars /\ WF_vars(Progress \/ (queue # <<>> /\ WakeNext))
+Spec == /\ Init /\ [][Next]_vars
+        /\ WF_vars(\/ Progress \/ (queue # <<>> /\ WakeNext)
+                   \/ \E s \in Submitters : At(s, "retry") /\ Execute(s))
 
 -----------------------------------------------------------------------------
 (* G1, G2, G3, G5, G9, G10, G11 *)

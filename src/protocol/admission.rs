@@ -3,6 +3,7 @@
 
 use super::{Core, Main, Worker};
 use crate::error::{Reason, Refusal};
+use crate::journal::step;
 use crate::memory::Shared;
 use crate::platform::Deadline;
 use crate::queue::{Claim, ClaimError};
@@ -42,7 +43,14 @@ impl<J: Job> Core<J> {
     #[inline(always)]
     pub fn claim(&self) -> Option<Claim<'_, J>> {
         // The state comes first: it changes before the guard does (G3).
-        if self.ctl.load().is_running() { self.queue.claim().ok() } else { None }
+        let is_running = self.ctl.load().is_running();
+        step("Execute");
+        if !is_running {
+            return None;
+        }
+        let claim = self.queue.claim().ok();
+        step(if claim.is_some() { "Claim" } else { "ClaimFails" });
+        claim
     }
 
     #[inline(always)]
@@ -56,10 +64,19 @@ impl<J: Job> Core<J> {
 
     /// Whether the pool is full and at max size, which is quicker to see than to plan under the lock.
     pub(super) fn is_plainly_full(&self) -> bool {
-        !self.fixed.hands_off()
-            && self.queue.is_open_and_full()
-            && self.ctl.load().count() >= self.max.load(Relaxed)
-            && !self.clear_cancelled(false)
+        if self.fixed.hands_off() || !self.queue.is_open_and_full() {
+            return false;
+        }
+        step("FindFull");
+        // The guard comes after the state, so an open queue does not show that the pool runs (G3).
+        let ctl = self.ctl.load();
+        let is_full = ctl.is_running()
+            && ctl.count() >= self.max.load(Relaxed)
+            && !self.clear_cancelled(false);
+        if is_full {
+            step("IsPlainlyFull");
+        }
+        is_full
     }
 
     /// Tries all that does not need the policy, with one failed start at most. `None` is "full".
@@ -87,12 +104,17 @@ impl<J: Job> Core<J> {
                 }
                 Plan::Full(_) if this.clear_cancelled(false) => continue,
                 Plan::Full(Some(limit)) => limit,
-                Plan::Full(None) => return Ok(None),
+                Plan::Full(None) => {
+                    step("PlanFull");
+                    return Ok(None);
+                }
                 Plan::Refuse(reason) => {
+                    step("PlanRefuse");
                     let cause = attempt.failure.take_if(|_| reason == Reason::SpawnFailed);
                     return Err(cause.unwrap_or(reason.into()));
                 }
             };
+            step("PlanStart");
             match Self::add_worker(this, limit, true) {
                 Ok(Some(worker)) => return Ok(Some(Place::Worker(worker))),
                 Ok(None) => {}
@@ -118,6 +140,7 @@ impl<J: Job> Core<J> {
         {
             main.handed_off = main.handed_off.wrapping_add(1);
             self.patience.note_away(true);
+            main.step("PlanHandOff");
             return Plan::Fill(Place::Worker(worker));
         }
         let (target, max) = (self.target(main), main.settings.max_size);
@@ -135,7 +158,10 @@ impl<J: Job> Core<J> {
             }
         }
         match self.queue.claim_past_guard() {
-            Ok(claim) => Plan::Fill(Place::Slot(claim)),
+            Ok(claim) => {
+                step("PlanQueue");
+                Plan::Fill(Place::Slot(claim))
+            }
             Err(ClaimError::OutOfMemory) => Plan::Refuse(Reason::OutOfMemory),
             Err(_) => {
                 main.is_start_wanted |= !start_failed && main.live < max && ctl.count() >= max;
@@ -153,6 +179,7 @@ impl<J: Job> Core<J> {
     /// Frees the place at the head of the queue, if its task has been cancelled.
     pub(super) fn clear_cancelled(&self, listen: bool) -> bool {
         let Some(husk) = self.queue.pop_cancelled(listen) else { return false };
+        step("ClearCancelled");
         drop(husk);
         self.tally.cancelled.add(1);
         self.try_terminate();

@@ -30,8 +30,7 @@ impl<J: Job> Core<J> {
             let total = Tally::default();
             total.absorb(&self.tally);
             total.cancelled.add(self.queue.lost());
-            let present = main.members.iter().filter(|member| member.phase != Phase::Left);
-            present.for_each(|member| total.absorb(&member.worker.tally));
+            main.present().for_each(|worker| total.absorb(&worker.tally));
             // The tail counts submissions, so that their path has no counter of its own.
             let pending = self.queue.queued_beyond(total.settled().wrapping_sub(main.handed_off));
             let queued = self.queue.len().min(pending);

@@ -3,6 +3,7 @@
 use super::worker::run_worker;
 use super::{Call, Core, Main, Member, Phase, Worker};
 use crate::error::{BuildError, Reason, Refusal};
+use crate::journal::step;
 use crate::memory::{OutOfMemory, Shared, extend_reserved, try_box};
 use crate::platform::{Thread, WorkerStart};
 use crate::settings::{Growth, Settings};
@@ -30,7 +31,9 @@ impl<J: Job> Core<J> {
         limit: usize,
         for_task: bool,
     ) -> Result<Option<Shared<Worker<J>>>, Refusal> {
-        if !this.ctl.reserve(limit) {
+        let is_reserved = this.ctl.reserve(limit);
+        step("Reserve");
+        if !is_reserved {
             return Ok(None);
         }
         let worker = match this.main.with(|main| this.register(main)) {
@@ -43,6 +46,7 @@ impl<J: Job> Core<J> {
         match Self::spawn(this, &worker) {
             Ok(thread) => this.main.with(|main| this.confirm(main, &worker, thread, for_task)),
             Err(refusal) => {
+                step("SpawnFails");
                 worker.mailbox.send(Call::Abandon);
                 this.add_worker_failed(Some(worker.number));
                 this.announce("worker failed to start", &None);
@@ -54,6 +58,7 @@ impl<J: Job> Core<J> {
 
     fn register(&self, main: &mut Main<J>) -> Result<Option<Shared<Worker<J>>>, OutOfMemory> {
         if !self.ctl.load().is_running() {
+            step("BackOut");
             return Ok(None);
         }
         main.members.try_reserve(1).map_err(|_| OutOfMemory)?;
@@ -71,6 +76,9 @@ impl<J: Job> Core<J> {
         let thread = Thread::detached();
         let member = Member { worker: worker.clone(), phase, has_rested: false, thread };
         extend_reserved(&mut main.members, [member]);
+        #[cfg(loom)]
+        super::views::watch_lock(&worker);
+        main.step("Register");
         Ok(Some(worker))
     }
 
@@ -101,6 +109,7 @@ impl<J: Job> Core<J> {
         main.largest = main.largest.max(main.live);
         main.handed_off = main.handed_off.wrapping_add(for_task.into());
         self.update_guard(main);
+        main.step("Confirm");
         // Workers that fell asleep at core size set no timer, and may now be the spare ones (G16).
         if main.live == main.settings.core_size.wrapping_add(1) {
             main.interrupt_idle_workers();
@@ -112,6 +121,7 @@ impl<J: Job> Core<J> {
         self.main.with(|main| {
             main.members.retain(|member| Some(member.worker.number) != number);
             self.ctl.release();
+            main.step("AddWorkerFailed");
             self.settle_start(main);
             // Not always, or a blocked submitter would wake itself to fail again (G15).
             if core::mem::take(&mut main.is_start_wanted) || self.ctl.load().count() == 0 {
@@ -131,8 +141,9 @@ impl<J: Job> Core<J> {
         let me = this.platform().thread_id();
         let limit =
             this.main.with(|main| if main.is_in_factory(me) { 0 } else { main.settings.core_size });
+        step("Prestart");
         let Some(worker) = Self::add_worker(this, limit, false)? else { return Ok(false) };
-        worker.mailbox.send(Call::Rest);
+        worker.deliver(Call::Rest);
         this.await_change(|main| main.member(worker.number).is_none_or(|it| it.has_rested));
         Ok(true)
     }
@@ -150,16 +161,21 @@ impl<J: Job> Core<J> {
             this.max.store(settings.max_size, Relaxed);
             this.policy_code.set(settings.policy.code());
             let old = core::mem::replace(&mut main.settings, settings);
+            main.step("Resize");
             this.update_guard(main);
+            step("ResizeGuard");
+            let backlog = this.queue.len();
+            step("CountBacklog");
             main.interrupt_idle_workers();
             this.queue.room.wake_first();
-            Ok((old, this.target(main), this.queue.len()))
+            Ok((old, this.target(main), backlog))
         })?;
         this.announce("settings changed", &None);
         // If a start fails, the workers that accepted the backlog are still there to run it.
         for _ in 0..backlog {
+            step("Staff");
             let Ok(Some(worker)) = Self::add_worker(this, target, false) else { break };
-            worker.mailbox.send(Call::Rest);
+            worker.deliver(Call::Rest);
         }
         Ok(())
     }

@@ -1,23 +1,28 @@
-//! Every decision that the pool makes; `tla/Pool.tla` is its specification, under the same names.
+//! Every decision that the pool makes; `tla/Pool.tla` is its specification, and each
+//! `step("Name")` marks where the code has just taken that action.
 //!
 //! Read in this order: `ctl`, `worker_lock`, `admission`, `saturation`, `growth`, `worker`, `rest`,
-//! `termination`, `removal`. `docs/architecture.md` has the argument that ties them together.
+//! `exit`, `termination`, `removal`. `docs/architecture.md` has the argument that ties them together.
 
 #![forbid(unsafe_code)]
 
 mod admission;
 mod census;
 pub mod ctl;
+mod exit;
 mod growth;
 mod removal;
 mod rest;
 mod saturation;
 mod termination;
+#[cfg(loom)]
+mod views;
 mod worker;
 pub mod worker_lock;
 
 pub use saturation::Admission;
 
+use crate::journal::step;
 use crate::memory::Shared;
 use crate::platform::{Line, Mutex, Patience, Platform, Thread};
 use crate::queue::{JobQueue, Mailbox, Watch};
@@ -68,8 +73,8 @@ struct Main<J> {
     /// Termination waits for these: workers that have left and have yet to finish, and the shutdown
     /// hook.
     holds: usize,
-    /// The newest thread that has finished. Each joins the one before, so handles never pile up.
-    last_exited: Option<(usize, Thread)>,
+    /// A thread that has nothing left to do. The next to exit joins it, so handles never pile up.
+    last_exited: Option<exit::Exited>,
     /// The thread that runs the shutdown hook or the terminated hook.
     hook_thread: Option<NonZeroUsize>,
     /// Workers whose task waits for room in this pool, or for its scope or batch.
@@ -172,6 +177,13 @@ impl<J: Job> Core<J> {
 }
 
 impl<J> Main<J> {
+    /// As `journal::step`, for one that changes what the main lock guards.
+    #[inline(always)]
+    fn step(&self, _action: &'static str) {
+        #[cfg(loom)]
+        crate::journal::recorder::step(_action, Some(&|| self.view()));
+    }
+
     fn member(&mut self, number: usize) -> Option<&mut Member<J>> {
         self.members.iter_mut().rev().find(|member| member.worker.number == number)
     }
@@ -186,19 +198,33 @@ impl<J> Main<J> {
         self.members.iter().any(|member| member.phase == Phase::Starting { by: thread })
     }
 
+    /// The workers that have not left.
+    fn present(&self) -> impl Iterator<Item = &Worker<J>> {
+        self.members.iter().filter(|member| member.phase != Phase::Left).map(|it| &*it.worker)
+    }
+
     fn interrupt_workers(&self) {
-        for member in &self.members {
-            member.worker.lock.interrupt();
-            member.worker.mailbox.nudge();
+        for worker in self.present() {
+            worker.lock.interrupt();
+            step("InterruptWorker");
+            worker.mailbox.nudge();
         }
     }
 
     fn interrupt_idle_workers(&self) {
-        self.members.iter().for_each(|member| member.worker.interrupt_if_idle());
+        for worker in self.present() {
+            worker.interrupt_if_idle();
+            step("InterruptWorker");
+        }
     }
 }
 
 impl<J> Worker<J> {
+    fn deliver(&self, call: Call<J>) {
+        self.mailbox.send(call);
+        step("Deliver");
+    }
+
     fn interrupt_if_idle(&self) {
         if self.lock.interrupt_if_idle() {
             self.mailbox.nudge();

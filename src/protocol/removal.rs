@@ -1,6 +1,7 @@
 //! Taking tasks out of the queue for the user.
 
 use super::Core;
+use crate::journal::step;
 use crate::task::{Job, Ticket, ticket_of};
 use alloc::vec::Vec;
 
@@ -23,6 +24,7 @@ impl<J: Job> Core<J> {
                     None => {}
                 }
             };
+            step("HandBack");
             let is_alive = self.tally.count_removal(&job, &self.tally.handed_back);
             self.try_terminate();
             if is_alive {
@@ -47,18 +49,23 @@ impl<J: Job> Core<J> {
     pub fn remove_where(&self, test: impl Fn(&J) -> bool) -> Vec<J> {
         let (removed, watch) = self.main.with(|main| {
             if self.ctl.load().is_stopping() {
+                step("PurgeTooLate");
                 return (Vec::new(), None);
             }
             self.queue.set_guard(true);
+            step("Purge");
             let (mut jobs, mut watch) = (self.queue.take_all(), None);
+            step("TakeAll");
             for kept in jobs.extract_if(.., |job| !test(job)) {
                 // `take_all` made sure of room, and the guard keeps it.
                 let Ok(claim) = self.queue.claim_past_guard() else { continue };
+                step("PutBack");
                 watch = claim.fill(kept).or(watch);
                 // The tail now counts this task twice.
                 main.handed_off = main.handed_off.wrapping_sub(1);
             }
             self.update_guard(main);
+            step("Reopen");
             jobs.iter().for_each(|job| _ = self.tally.count_removal(job, &self.tally.handed_back));
             (jobs, watch)
         });

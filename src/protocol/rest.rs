@@ -3,6 +3,7 @@
 use super::ctl::RunState;
 use super::worker::{Next, Shift};
 use super::{Call, Core, Main, Phase};
+use crate::journal::step;
 use crate::memory::extend_reserved;
 use crate::platform::{Deadline, spin};
 use crate::queue::Watch;
@@ -38,7 +39,11 @@ impl<J: Job> Shift<'_, J> {
             let deadline = match verdict {
                 Verdict::Sleep(deadline) => deadline,
                 Verdict::Called => return self.answer(self.await_call()),
-                Verdict::Look => return core.queue.pop().map_or(Next::GetTask, Next::Run),
+                Verdict::Look => {
+                    let mut hand = None;
+                    self.take(&mut hand);
+                    return hand.map_or(Next::GetTask, Next::Run);
+                }
                 Verdict::Leave => return Next::Leave,
             };
             match self.sleep(deadline, has_slept) {
@@ -52,7 +57,11 @@ impl<J: Job> Shift<'_, J> {
     fn sleep(&mut self, deadline: Deadline, has_slept: bool) -> Option<Call<J>> {
         let (core, worker) = (self.core, self.worker);
         let poll = || match worker.mailbox.take() {
-            None => worker.lock.take_interrupt().then_some(None),
+            None if worker.lock.take_interrupt() => {
+                step("TakeInterrupt");
+                Some(None)
+            }
+            None => None,
             call => Some(call),
         };
         // Any other worker has just spun on the queue.
@@ -63,12 +72,16 @@ impl<J: Job> Shift<'_, J> {
                 return call;
             }
         }
-        deadline.wait(core.platform(), 0, poll).flatten()
+        deadline.wait(core.platform(), 0, poll).unwrap_or_else(|| {
+            step("TimeOut");
+            None
+        })
     }
 
     fn decide(&mut self, main: &mut Main<J>, has_slept: bool, now: Duration) -> Verdict {
         let (core, number) = (self.core, self.worker.number);
         if has_slept && !main.idle.iter().any(|idle| idle.number == number) {
+            step("RestCalled");
             return Verdict::Called;
         }
         if core::mem::take(&mut self.is_awaited)
@@ -98,11 +111,13 @@ impl<J: Job> Shift<'_, J> {
                     core.queue.room.wake_first();
                 }
             }
+            main.step("RestSleep");
             return Verdict::Sleep(deadline);
         }
         if has_slept {
             main.idle.retain(|idle| idle.number != number);
         }
+        main.step(if must_leave { "RestLeave" } else { "RestLook" });
         if must_leave { self.leave(main) } else { Verdict::Look }
     }
 
@@ -115,6 +130,7 @@ impl<J: Job> Shift<'_, J> {
         main.holds = main.holds.wrapping_add(1);
         self.core.ctl.release();
         self.core.update_guard(main);
+        main.step("Leave");
         // The first may now start a worker, and any may be the last worker's own task.
         self.core.queue.room.wake_all();
         Verdict::Leave
@@ -130,6 +146,7 @@ impl<J: Job> Shift<'_, J> {
     }
 
     pub fn answer(&mut self, call: Call<J>) -> Next<J> {
+        step("AwaitCall");
         match call {
             Call::Run(job) => Next::Run(job),
             Call::Look(watch) => {
@@ -158,7 +175,10 @@ impl<J: Job> Core<J> {
     #[cold]
     pub(super) fn wake_next(&self, watch: Watch) {
         let called = self.main.with(|main| match main.idle.pop() {
-            Some(worker) => Some((worker, watch)),
+            Some(worker) => {
+                main.step("WakeNext");
+                Some((worker, watch))
+            }
             None => {
                 self.queue.note_no_sleepers(watch);
                 None

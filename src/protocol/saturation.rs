@@ -3,6 +3,7 @@
 use super::admission::{Attempt, Place};
 use super::{Call, Core, Main, Phase};
 use crate::error::{Reason, Refusal};
+use crate::journal::step;
 use crate::memory::Shared;
 use crate::platform::{Deadline, spin, stand_back};
 use crate::settings::Policy;
@@ -57,7 +58,7 @@ impl<J: Job> Core<J> {
     fn fill(&self, place: Place<'_, J>, job: J) {
         match place {
             Place::Slot(claim) => self.fill_slot(claim, || (job, ())),
-            Place::Worker(worker) => worker.mailbox.send(Call::Run(job)),
+            Place::Worker(worker) => worker.deliver(Call::Run(job)),
         }
     }
 
@@ -129,7 +130,9 @@ impl<J: Job> Core<J> {
     }
 
     fn discard_oldest(&self) {
-        if let Some(oldest) = self.queue.evict() {
+        let oldest = self.queue.evict();
+        step("DiscardOldest");
+        if let Some(oldest) = oldest {
             self.tally.count_removal(&oldest, &self.tally.evicted);
             self.try_terminate();
             self.host.contain(|| drop(oldest));

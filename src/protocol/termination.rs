@@ -2,6 +2,7 @@
 
 use super::Core;
 use super::ctl::RunState;
+use crate::journal::step;
 use crate::platform::Deadline;
 use crate::settings::Hook;
 use crate::sync::Release;
@@ -18,11 +19,13 @@ impl<J: Job> Core<J> {
         let is_first = self.main.with(|main| {
             let is_first = self.ctl.load().is_running();
             self.ctl.advance_run_state(target);
-            self.update_guard(main);
             if is_first {
                 main.holds = main.holds.wrapping_add(1);
                 main.hook_thread = Some(self.platform().thread_id());
             }
+            main.step("AdvanceRunState");
+            self.update_guard(main);
+            step("Close");
             if target == RunState::Stop {
                 main.interrupt_workers();
                 self.stopped.store(1, Release);
@@ -36,8 +39,10 @@ impl<J: Job> Core<J> {
         }
         if is_first {
             self.announce("pool shut down", &self.fixed.hooks.on_shutdown);
-            self.main
-                .with(|main| (main.holds, main.hook_thread) = (main.holds.wrapping_sub(1), None));
+            self.main.with(|main| {
+                (main.holds, main.hook_thread) = (main.holds.wrapping_sub(1), None);
+                main.step("OnShutdown");
+            });
         }
         self.try_terminate();
     }
@@ -46,19 +51,20 @@ impl<J: Job> Core<J> {
     #[inline]
     pub(super) fn try_terminate(&self) {
         let seen = self.ctl.load();
-        let could_end = match seen.state() {
-            RunState::Shutdown => self.queue.is_guarded_and_empty(),
-            state => state == RunState::Stop,
-        };
-        if !could_end {
-            return;
+        step("TryTerminate");
+        match seen.state() {
+            RunState::Shutdown if !self.queue.is_guarded_and_empty() => return step("NotDrained"),
+            RunState::Shutdown | RunState::Stop => {}
+            _ => return,
         }
         if seen.count() > 0 {
             // This worker leaves and calls here in turn, which passes the signal on.
-            return self.main.with(|main| main.idle.last().map_or((), |it| it.interrupt_if_idle()));
+            self.main.with(|main| main.idle.last().map_or((), |it| it.interrupt_if_idle()));
+            return step("SignalOne");
         }
         let is_tidier = self.main.with(|main| {
             let won = main.holds == 0 && self.ctl.tidy(seen);
+            step("Tidy");
             if won {
                 main.hook_thread = Some(self.platform().thread_id());
             }
@@ -69,6 +75,7 @@ impl<J: Job> Core<J> {
             self.main.with(|main| {
                 main.hook_thread = None;
                 self.ctl.advance_run_state(RunState::Terminated);
+                step("Terminated");
                 self.changes.wake_all();
             });
         }
@@ -92,10 +99,5 @@ impl<J: Job> Core<J> {
     pub fn await_termination(&self, deadline: Deadline) -> bool {
         let has_ended = || self.main.with(|_| self.state() == RunState::Terminated).then_some(());
         self.changes.wait(deadline, has_ended).is_some()
-    }
-
-    /// After termination: joins the last thread to exit, which has joined the one before.
-    pub fn join_threads(&self) {
-        self.reap(self.main.with(|main| main.last_exited.take()));
     }
 }

@@ -1,8 +1,9 @@
 //! A worker's life: taking tasks, running them, and leaving.
 
 use super::{Call, Core, Worker};
+use crate::journal::step;
 use crate::memory::Shared;
-use crate::platform::{Thread, Thrift, spin, stand_back};
+use crate::platform::{Thrift, spin, stand_back};
 use crate::queue::Watch;
 use crate::sync::Relaxed;
 use crate::task::{Bin, Claimed, Completion, Context, Job, Uncollected, take_ticket};
@@ -31,6 +32,8 @@ pub(super) enum Next<J> {
 }
 
 pub(super) fn run_worker<J: Job>(core: &Core<J>, worker: &Shared<Worker<J>>) {
+    #[cfg(loom)]
+    super::views::act_as(worker);
     worker.thread_id.set(core.platform().thread_id().get());
     worker.mailbox.open(core.platform().waker());
     let bin = Bin::default();
@@ -69,16 +72,17 @@ impl<J: Job> Shift<'_, J> {
     #[inline]
     fn may_take(&self) -> bool {
         let ctl = self.core.ctl.load();
-        !ctl.is_stopping() && ctl.count() <= self.core.max.load(Relaxed)
+        let may_take = !ctl.is_stopping() && ctl.count() <= self.core.max.load(Relaxed);
+        step("GetTask");
+        may_take
     }
 
     /// Runs tasks from the queue for as long as there are any, and then spins and rests.
     fn get_task(&mut self, cx: &Context<'_>) -> Next<J> {
-        let core = self.core;
         let mut streak = 0_u32;
         while self.may_take() {
             let mut hand = None;
-            core.queue.pop_into(&mut hand);
+            self.take(&mut hand);
             match hand {
                 Some(_) => match self.run_task(&mut hand, cx) {
                     Next::GetTask => streak = streak.saturating_add(1),
@@ -89,6 +93,12 @@ impl<J: Job> Shift<'_, J> {
             }
         }
         self.rest(None)
+    }
+
+    #[inline(always)]
+    pub fn take(&self, hand: &mut Option<J>) {
+        self.core.queue.pop_into(hand);
+        step(if hand.is_some() { "Take" } else { "FindEmpty" });
     }
 
     /// Whether a worker must be on the idle stack as soon as it is free, because submitters or
@@ -115,7 +125,7 @@ impl<J: Job> Shift<'_, J> {
         };
         let found = spin(core.platform(), core.fixed.spin, poll);
         self.thrift.record(found.is_some());
-        found.unwrap_or(false)
+        found.filter(|&has_work| has_work).inspect(|_| step("SpinFinds")).is_some()
     }
 
     fn try_watch(&mut self) {
@@ -135,6 +145,7 @@ impl<J: Job> Shift<'_, J> {
         if core::mem::take(&mut self.locked) {
             self.worker.lock.unlock();
         }
+        step("Unlock");
     }
 
     #[inline(always)]
@@ -145,6 +156,7 @@ impl<J: Job> Shift<'_, J> {
             (self.locked, self.idle_since) = (true, None);
         }
         let completion = self.run_job(hand, cx);
+        step("EndTask");
         // The worker is seen to be free before the joiner can submit again.
         let is_last = completion.is_some() && self.core.queue.is_empty();
         if is_last && self.rests_at_once() {
@@ -164,13 +176,15 @@ impl<J: Job> Shift<'_, J> {
     fn run_job(&self, hand: &mut Option<J>, cx: &Context<'_>) -> Option<Completion> {
         let (host, hooks, tally) = (&self.core.host, &self.core.fixed.hooks, &self.worker.tally);
         let job = hand.as_mut()?;
-        let mut claimed = None;
+        let (mut claimed, mut is_cancelled) = (None, false);
         if let Some(ticket) = take_ticket(job) {
             claimed = ticket.claim();
-            if claimed.is_none() {
-                tally.cancelled.bump();
-                return None;
-            }
+            is_cancelled = claimed.is_none();
+        }
+        step("StartTask");
+        if is_cancelled {
+            tally.cancelled.bump();
+            return None;
         }
         if let Some(before) = &hooks.before_task {
             host.contain(|| before(job));
@@ -204,29 +218,5 @@ impl<J: Job> Shift<'_, J> {
         let completion = claimed.map(move |claimed| claimed.settle(panic, cx));
         fate.bump();
         completion
-    }
-}
-
-impl<J: Job> Core<J> {
-    fn process_worker_exit(&self, worker: &Worker<J>) {
-        let (is_joinable, previous) = self.main.with(|main| {
-            main.holds = main.holds.wrapping_sub(1);
-            let thread = main.member(worker.number).map(|it| core::mem::take(&mut it.thread));
-            let thread = thread.unwrap_or_default();
-            (thread.is_joinable(), main.last_exited.replace((worker.number, thread)))
-        });
-        self.try_terminate();
-        self.reap(previous);
-        if !is_joinable {
-            // Nobody will wait for this thread, and it may go on to be something else.
-            worker.thread_id.set(0);
-        }
-    }
-
-    pub(super) fn reap(&self, exited: Option<(usize, Thread)>) {
-        if let Some((number, thread)) = exited {
-            self.host.contain(|| thread.join());
-            self.main.with(|main| main.members.retain(|member| member.worker.number != number));
-        }
     }
 }

@@ -4,6 +4,7 @@
 //! While it is free an interrupt means "look at the pool again"; while it is held, "stop".
 
 use super::ctl::Ctl;
+use crate::journal::step;
 use crate::sync::{AcqRel, Acquire, AtomicU32};
 
 const BUSY: u32 = 1;
@@ -22,9 +23,11 @@ impl WorkerLock {
     /// Clears a stale interrupt (G8), and sets it again if the pool is stopping (G7).
     pub fn lock(&self, ctl: &Ctl) {
         self.0.swap(BUSY, AcqRel);
+        step("Lock");
         if ctl.load().is_stopping() {
             self.interrupt();
         }
+        step("RecheckStop");
     }
 
     pub fn unlock(&self) {
@@ -40,6 +43,11 @@ impl WorkerLock {
     /// Only for a pool that is stopping.
     pub fn interrupt(&self) {
         self.0.fetch_or(INTERRUPTED, AcqRel);
+    }
+
+    #[cfg(loom)]
+    pub fn is_busy(&self) -> bool {
+        self.0.load(Acquire) & BUSY != 0
     }
 
     pub fn is_interrupted(&self) -> bool {

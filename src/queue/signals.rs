@@ -43,6 +43,11 @@ impl<J: Job> JobQueue<J> {
         self.update_tail(|tail| self.is_empty_at(tail).then_some(tail | GUARDED))
     }
 
+    #[cfg(loom)]
+    pub fn is_guarded(&self) -> bool {
+        self.tail.word.load(Acquire) & GUARDED != 0
+    }
+
     pub fn is_guarded_and_empty(&self) -> bool {
         let tail = self.tail.word.load(Acquire);
         tail & GUARDED != 0 && self.is_empty_at(tail)

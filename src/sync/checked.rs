@@ -23,6 +23,8 @@ std::thread_local! {
     static NEWS: Cell<u64> = const { Cell::new(0) };
     static IS_UNEXPLORED: Cell<bool> = const { Cell::new(false) };
     static STALE_READS_LEFT: Cell<u32> = const { Cell::new(u32::MAX) };
+    static IS_PEEKING: Cell<bool> = const { Cell::new(false) };
+    static AFTER_WRITE: Cell<fn()> = const { Cell::new(|| ()) };
     static NAPPING: RefCell<Vec<Thread>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -44,6 +46,19 @@ pub fn unexplored<R>(body: impl FnOnce() -> R) -> R {
     loom::explore();
     IS_UNEXPLORED.set(false);
     result
+}
+
+/// Runs `body`, whose loads give the newest values and are hidden from loom.
+pub(crate) fn peek<R>(body: impl FnOnce() -> R) -> R {
+    IS_PEEKING.set(true);
+    let result = body();
+    IS_PEEKING.set(false);
+    result
+}
+
+/// No other thread runs between a write and the call.
+pub(crate) fn after_each_write(call: fn()) {
+    AFTER_WRITE.set(call);
 }
 
 /// In this execution, once `limit` loads have given an old value, the rest give the newest.
@@ -102,6 +117,9 @@ macro_rules! accesses {
             }
 
             pub fn load(&self, order: Ordering) -> $value {
+                if IS_PEEKING.get() {
+                    return self.newest.load(Relaxed);
+                }
                 if STALE_READS_LEFT.get() == 0 || IS_UNEXPLORED.get() {
                     // A CAS that fails reads the newest value and orders no more than a load.
                     let never = (u32::MAX >> 1) as usize as $value;
@@ -144,6 +162,7 @@ macro_rules! accesses {
 
             fn wrote(&self, value: $value) {
                 self.newest.store(value, Relaxed);
+                AFTER_WRITE.get()();
                 note_news();
                 NAPPING.take().iter().for_each(Thread::unpark);
             }

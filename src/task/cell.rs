@@ -251,7 +251,11 @@ pub struct Remote<T>(Shared<TaskCell<dyn Outcome<T>>>);
 
 impl<T> Remote<T> {
     pub fn cancel(&self) -> bool {
-        cancel(&self.0)
+        let is_cancelled = cancel(&self.0);
+        if is_cancelled {
+            crate::journal::step("Cancel");
+        }
+        is_cancelled
     }
 
     pub fn interrupt(&self) -> bool {

@@ -52,6 +52,26 @@ fn drop_joins_even_the_threads_that_have_retired() {
     assert!(started >= 4 && ended == started, "{started} started and {ended} ended");
 }
 
+/// G16
+#[test]
+fn a_thread_that_is_slow_to_end_holds_up_one_other_at_most() {
+    let ((stopped, has_stopped), (ended, has_ended)) = (mpsc::channel(), mpsc::channel());
+    let pool = Pool::builder().max_size(1).core_timeout(true).keep_alive(Duration::ZERO);
+    let pool = pool.on_worker_stop(move || stopped.send(()).unwrap()).build().unwrap();
+    let (open, gate) = mpsc::channel::<()>();
+    let mut gate = Some(gate);
+    for thread in 0..3 {
+        let (ended, gate) = (ended.clone(), gate.take());
+        let at_exit = move || drop((ended.send(()), gate.map(|gate| gate.recv())));
+        pool.execute(|| at_thread_exit(at_exit)).unwrap();
+        has_stopped.recv().unwrap();
+        if thread != 1 {
+            has_ended.recv_timeout(secs(60)).unwrap();
+        }
+    }
+    drop(open);
+}
+
 #[test]
 fn drop_inside_a_thread_local_of_the_pools_own_worker() {
     let pool = Pool::builder().max_size(2).core_timeout(true).keep_alive(Duration::ZERO);

@@ -2,10 +2,12 @@
 
 mod audit;
 mod check;
+mod conform;
 mod examples;
 mod firmware;
 mod jar;
 mod jdk;
+mod lanes;
 mod package;
 mod qemu;
 mod rust_src;
@@ -26,6 +28,7 @@ usage: cargo xtask <command>
 
   check               run every check, cheapest first
   tla [filter]        run TLC on the configurations in tla/configs whose names contain the filter
+  conform [model]     check that loom's executions of the code are behaviours of tla/Pool.tla
   jdk [COUNT] [SEED]  compare with Java's pool on COUNT scripts (1000), from SEED (0) up
   examples            run the examples
   package             use the packaged crate, and the git repository, from a crate elsewhere
@@ -53,6 +56,8 @@ fn run() -> Result<()> {
         ["check"] => check::run(sh, target),
         ["tla"] => tla::run(sh, target, None),
         ["tla", filter] => tla::run(sh, target, Some(filter)),
+        ["conform"] => conform::run(sh, target, None),
+        ["conform", filter] => conform::run(sh, target, Some(filter)),
         ["jdk"] => jdk::run(sh, target, "1000", "0"),
         ["jdk", count] => jdk::run(sh, target, count, "0"),
         ["jdk", count, seed] => jdk::run(sh, target, count, seed),
