@@ -38,29 +38,6 @@ fn sleep_lasts_its_time_unless_interrupted() {
 }
 
 #[test]
-fn an_interrupt_reaches_neither_a_neighbour_nor_the_next_task() {
-    sim::run(|| {
-        let (pool, gate) = (fixed(2), Gate::default());
-        let handles = [(); 4].map(|()| start(&pool, witness(&gate)));
-        assert!(handles[0].interrupt());
-        gate.open();
-        assert_eq!(handles.map(|it| it.join().unwrap()), [true, false, false, false]);
-    });
-}
-
-#[test]
-fn shutdown_and_resize_interrupt_nothing() {
-    sim::run(|| {
-        let (pool, gate) = (fixed(2), Gate::default());
-        let handles = [(); 3].map(|()| start(&pool, witness(&gate)));
-        pool.resize(1, 1).unwrap();
-        pool.shutdown();
-        gate.open();
-        assert_eq!(handles.map(|it| it.join().unwrap()), [false; 3]);
-    });
-}
-
-#[test]
 fn what_wakes_an_idle_worker_does_not_reach_its_next_task() {
     sim::run(|| {
         let pool = fixed(1);

@@ -1,6 +1,7 @@
 //! Faults that users of other pools have reported, one test for each.
 //!
-//! `invoke` has the one about a task that is cancelled while `invoke_all` waits for it.
+//! `invoke` has the one about a task that is cancelled while `invoke_all` waits for it. Three more are
+//! scenarios of `tidypool-audit`: `last-worker-expires`, `interrupt-race` and `shrink`.
 
 use crate::support::*;
 use std::collections::BTreeSet;
@@ -16,18 +17,6 @@ fn outcomes<T: Ord + Send + 'static>(race: impl Fn() -> T + Copy + Send + 'stati
         sim::run_seeded(seed, move || log.push(race()));
     }
     BTreeSet::from_iter(log.take()).into_iter().collect()
-}
-
-#[test]
-fn a_task_queued_as_the_last_worker_expires_runs() {
-    let threads_used = outcomes(|| {
-        let pool = builder().core_size(0).max_size(1).keep_alive(secs(1)).build().unwrap();
-        pool.execute(|| ()).unwrap();
-        sim::sleep(secs(1));
-        assert_eq!(sim::timed(|| pool.submit(|| 7).unwrap().join().unwrap()), (7, secs(0)));
-        pool.worker_stats()[0].number
-    });
-    assert_eq!(threads_used, [1, 2]);
 }
 
 #[test]
@@ -135,19 +124,6 @@ fn a_handle_that_says_it_is_finished_joins_with_no_time_to_wait() {
 }
 
 #[test]
-fn an_interrupt_that_arrives_as_a_task_ends_misses_the_next() {
-    let in_time = outcomes(|| {
-        let pool = fixed(1);
-        let [a, b] = [(); 2].map(|()| pool.submit_with(|cx| cx.sleep(secs(1))).unwrap());
-        sim::sleep(secs(1));
-        let in_time = a.interrupt();
-        assert_eq!(b.join().unwrap(), Ok(()));
-        in_time
-    });
-    assert_eq!(in_time, [false, true]);
-}
-
-#[test]
 fn a_first_task_that_meets_shutdown_now_comes_back_or_starts_interrupted() {
     for held_in in ["the factory", "the new thread", "the start hook"] {
         sim::run(move || {
@@ -236,24 +212,4 @@ fn the_destructor_of_a_task_that_never_runs_may_call_the_pool() {
             gate.open();
         });
     }
-}
-
-#[test]
-fn of_four_busy_workers_resized_to_two_only_two_take_further_tasks() {
-    sim::run(|| {
-        let (pool, log) = (fixed(4), Log::new());
-        let gate = occupy(&pool, 4);
-        for log in vec![log.clone(); 8] {
-            let task = move || {
-                log.push(sim::Sim.thread_id());
-                sim::sleep(secs(1));
-            };
-            pool.execute(task).unwrap();
-        }
-        pool.resize(2, 2).unwrap();
-        assert_eq!(pool.stats().active, 4);
-        gate.open();
-        assert_eq!(sim::timed(|| pool.wait_idle()), (Ok(()), secs(4)));
-        assert_eq!((BTreeSet::from_iter(log.take()).len(), pool.stats().pool_size), (2, 2));
-    });
 }

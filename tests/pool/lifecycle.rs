@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use std::sync::Arc;
-use tidypool::{Builder, Context, Job, Policy, Reason, RunState};
+use tidypool::{Builder, Context, Job, Reason, RunState};
 
 #[test]
 fn shutdown_runs_what_was_accepted_and_the_hook_comes_last() {
@@ -66,18 +66,6 @@ fn hooks_and_shutdown_now_see_the_users_own_jobs_in_order() {
         assert!(pool.await_termination(secs(1)), "termination does not wait for the drain");
         assert_eq!(leftovers.map(|job| job.0).collect::<Vec<_>>(), [2, 3, 4]);
         assert_eq!(log.take(), [(0, "new"), (0, "done"), (1, "new"), (1, "interrupted")]);
-    });
-}
-
-#[test]
-fn stop_follows_shutdown_and_is_not_undone() {
-    sim::run(|| {
-        let (pool, gate, _) = saturated(Policy::Abort);
-        pool.shutdown();
-        assert_eq!(pool.shutdown_now().count(), 1);
-        pool.shutdown();
-        assert_eq!(pool.state(), RunState::Stop);
-        gate.open();
     });
 }
 

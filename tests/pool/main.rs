@@ -1,4 +1,6 @@
 //! The public API. Most tests run on the simulated platform of `support::sim`.
+//!
+//! What can be asked of any pool is a scenario in `crates/audit` instead.
 
 #![cfg(all(feature = "std", not(loom)))]
 

@@ -34,22 +34,6 @@ fn no_task_is_accepted_on_the_strength_of_a_reservation() {
 }
 
 #[test]
-fn two_submitters_and_a_shutdown_strand_nothing() {
-    for seed in 0..200 {
-        sim::run_seeded(seed, || {
-            let (pool, probe) = (fixed(1), Probe::default());
-            let submitters = [(); 2].map(|()| {
-                let (spawner, task) = (pool.spawner(), probe.task());
-                sim::spawn(move || usize::from(spawner.execute(task).is_ok()))
-            });
-            sim::spawn(|| drop(pool)).join();
-            let accepted = submitters.map(sim::Joiner::join).iter().sum();
-            assert_eq!(probe.runs_and_drops(), (accepted, 2));
-        });
-    }
-}
-
-#[test]
 fn a_failed_start_with_no_worker_gives_the_task_back_with_the_cause() {
     sim::run(|| {
         let pool = tiny(Policy::Discard);
