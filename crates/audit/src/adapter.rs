@@ -111,7 +111,7 @@ impl Ability {
     };
 }
 
-/// A run state, in the order of a pool's life. A pool need not have all five.
+/// A run state, in the order of a pool's life. A pool may show every later one as `Shutdown`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
     /// Tasks are accepted.

@@ -65,7 +65,7 @@ impl Audit {
         Self { seed, ..self }
     }
 
-    /// The trials for each race. A gated scenario gets a 20th as many, and a slow one a 200th.
+    /// The trials for each race. A gated scenario gets a 20th as many, and a slow one a 1,000th.
     pub fn trials(self, trials: u64) -> Self {
         Self { trials, ..self }
     }

@@ -1,6 +1,6 @@
 //! An audit as a program.
 
-use crate::{Audit, Error, Format};
+use crate::{Audit, Error, Format, Guarantee, scenarios};
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -8,6 +8,8 @@ use std::time::Duration;
 const USAGE: &str = "\
 options:
   --format table|markdown|json
+  --list               list the scenarios
+  --tolerate G13       report findings against this guarantee, but pass; may be repeated
   --pool NAME          audit only this pool
   --only NAME          run only this scenario, or those for a guarantee such as G5; may be repeated
   --seed N             the seed of each scenario's first trial
@@ -39,23 +41,30 @@ impl Audit {
 
     fn obey(mut self, mut args: impl Iterator<Item = String>) -> Result<(String, ExitCode), Error> {
         let mut format = Format::Table;
-        while let Some(option) = args.next() {
-            if option == "--help" || option == "-h" {
-                return Ok((format!("{USAGE}\n"), ExitCode::SUCCESS));
-            }
-            let value = args.next().unwrap_or_default();
-            let bad = || Error(format!("cannot understand {option:?} {value:?}\n\n{USAGE}"));
+        while let Some(arg) = args.next() {
+            let (option, value) = match arg.split_once('=') {
+                _ if arg == "--help" || arg == "-h" => {
+                    return Ok((format!("{USAGE}\n"), ExitCode::SUCCESS));
+                }
+                _ if arg == "--list" => return Ok((scenarios::list(), ExitCode::SUCCESS)),
+                Some((option, value)) => (option, value.to_owned()),
+                None => (arg.as_str(), args.next().unwrap_or_default()),
+            };
+            let bad = || Error(format!("{option} cannot be {value:?}\n\n{USAGE}"));
+            let guarantee = Guarantee::ALL.into_iter().find(|it| it.to_string() == value);
             let number = || value.parse::<u64>().map_err(|_| bad());
-            match (option.as_str(), value.as_str()) {
+            match (option, value.as_str()) {
                 ("--format", "table") => format = Format::Table,
                 ("--format", "markdown") => format = Format::Markdown,
                 ("--format", "json") => format = Format::Json,
+                ("--format", _) => return Err(bad()),
+                ("--tolerate", _) => self = self.tolerate(guarantee.ok_or_else(bad)?),
                 ("--pool", name) => self.keep_only(name)?,
                 ("--only", name) => self = self.only(name),
                 ("--seed", _) => self = self.seed(number()?),
                 ("--trials", _) => self = self.trials(number()?),
                 ("--patience", _) => self = self.patience(Duration::from_secs(number()?)),
-                _ => return Err(bad()),
+                _ => return Err(Error(format!("unknown option {option:?}\n\n{USAGE}"))),
             }
         }
         let report = self.run()?;

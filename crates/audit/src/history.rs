@@ -41,6 +41,7 @@ pub enum Call {
     Reenter,
     /// A scenario waits for something that the guarantee promises.
     Await(Guarantee, &'static str),
+    AwaitDrop(TaskId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +68,7 @@ impl Call {
         use Call::*;
         match self {
             Execute(task) | Submit(task) | Join(task) | Cancel(task) | Interrupt(task)
-            | Look(task) | Run(task) | Destroy(task) => Some(task),
+            | Look(task) | Run(task) | Destroy(task) | AwaitDrop(task) => Some(task),
             _ => None,
         }
     }
@@ -101,6 +102,7 @@ impl fmt::Display for Call {
             Self::FailedSpawn => f.write_str("a failing thread start"),
             Self::Reenter => f.write_str("a call back into the pool"),
             Self::Await(_, what) => write!(f, "the wait for {what}"),
+            Self::AwaitDrop(task) => write!(f, "the wait for task {task} to be dropped"),
         }
     }
 }
@@ -134,7 +136,11 @@ pub fn narrate(spans: &[Span]) -> Vec<String> {
             threads.push(span.thread);
         }
         let thread = 1 + threads.iter().take_while(|&&it| it != span.thread).count();
-        let event = if moment == span.begin { "begins".into() } else { span.ending() };
+        let event = match (group.len(), span.call) {
+            _ if moment == span.begin => "begins".into(),
+            (2, Call::Run(_)) => format!("begins and {}", span.ending()),
+            _ => span.ending(),
+        };
         lines.push(format!("thread {thread}: {} {event}", span.call));
     }
     lines

@@ -35,13 +35,16 @@ fn main() -> ExitCode {
     if env::var_os(AS_AUDIT).is_some() {
         return Audit::new().pool::<Pool>("fair").pool::<Pool>(GREEDY).main();
     }
-    let cases: [(&[&str], _, _); 10] = [
+    let cases: [(&[&str], _, _); 13] = [
         (&["--pool", "fair", "--trials", "60"], 0, "no violation in 3 trials"),
         (&["--seed", "7"], 1, "G4 broken in scenario backlog, seed 7:"),
         (&["--format", "markdown"], 1, r"| fair | greedy \| \<b\> |"),
         (&["--format", "markdown"], 1, "| G4 Limits hold | none in 10 | **broken** |"),
         (&["--help"], 0, "--format"),
-        (&["--format", "xml"], 2, r#"cannot understand "--format" "xml""#),
+        (&["--format", "xml"], 2, r#"--format cannot be "xml""#),
+        (&["--fast"], 2, r#"unknown option "--fast""#),
+        (&["--list"], 0, "last-worker-expires"),
+        (&["--tolerate=G4", "--tolerate", "G13"], 0, "to try again: --only backlog --seed 0\n"),
         (&["--pool", "other"], 2, r#"no pool is named "other""#),
         (&["--only", "G17"], 2, "neither G1 to G16 nor one of the scenarios"),
         (&["--trials", "0"], 2, "1 at least"),

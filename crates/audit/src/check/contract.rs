@@ -28,8 +28,7 @@ impl History {
     fn first_sign_of(&self, state: State) -> Option<Span> {
         let shows = |span: &Span| match (span.call, span.answer) {
             (Call::State, Answer::State(seen)) => seen,
-            (Call::Shutdown, Answer::Done) => State::Shutdown,
-            (Call::Stop, Answer::Done) => State::Stop,
+            (Call::Shutdown | Call::Stop, Answer::Done) => State::Shutdown,
             (Call::AwaitTermination, Answer::Done) => State::Terminated,
             (Call::Hook, _) => State::Tidying,
             (Call::Execute(_) | Call::Submit(_), Answer::No) if self.is_door(span) => {
@@ -53,14 +52,14 @@ fn shown_at(sign: &Span) -> usize {
     if sign.call == Call::Hook { sign.begin } else { sign.end }
 }
 
-/// `Enter`: no step leads to an earlier state.
+/// `Enter`: no step leads to an earlier state. A pool may show every later state as SHUTDOWN.
 fn the_state_moves_forward(h: &History) -> Option<Violation> {
-    let signs = [State::Shutdown, State::Stop, State::Tidying, State::Terminated]
-        .map(|state| Some((state, h.first_sign_of(state)?)));
+    let closed = h.first_sign_of(State::Shutdown).map(|sign| (State::Shutdown, sign));
     h.states().find_map(|(seen, read)| {
-        let mut signs = signs.iter().rev().flatten();
+        let mut signs = h.states().chain(closed);
         let (state, sign) = signs.find(|(it, sign)| seen < *it && shown_at(sign) < read.begin)?;
-        Some(violation(G1, format!("the state was {seen:?} after {state:?}"), &[*sign, read]))
+        let proof: Vec<_> = h.closings().take(1).chain([sign, read]).collect();
+        Some(violation(G1, format!("the state was {seen:?} after {state:?}"), &proof))
     })
 }
 
@@ -113,7 +112,10 @@ fn an_accepted_task_is_not_lost(h: &History) -> Option<Violation> {
         }
         let proof: Vec<_> = h.closings().take(is_closed.into()).chain([lost]).collect();
         let guarantee = if is_closed { G3 } else { G2 };
-        Some(h.convict(guarantee, task, "was accepted, and dropped without running", &proof))
+        let is_by_drop = proof[0].call == Call::DropPool;
+        let hint = if is_by_drop { ", though the adapter declares ShutdownOnDrop" } else { "" };
+        let what = format!("was accepted, and dropped without running{hint}");
+        Some(h.convict(guarantee, task, &what, &proof))
     })
 }
 

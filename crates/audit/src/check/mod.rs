@@ -93,8 +93,9 @@ impl History {
 
     /// The offer and the run of a task, and whatever gave the pool leave to drop it.
     fn life(&self, task: TaskId) -> Vec<Span> {
-        let is_aside = |it| matches!(it, Call::Look(_) | Call::Destroy(_) | Call::Join(_));
-        self.all(|it| it.task() == Some(task) && !is_aside(it)).collect()
+        use Call::*;
+        let life = [Execute, Submit, Cancel, Interrupt, Run].map(|kind| kind(task));
+        self.all(|it| life.contains(&it)).collect()
     }
 
     /// A violation that `spans` and the life of `task` prove.

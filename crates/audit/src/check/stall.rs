@@ -14,6 +14,7 @@ impl Call {
         match self {
             Await(guarantee, _) => Some(guarantee),
             State => Some(G1),
+            AwaitDrop(_) => Some(G2),
             Resize(_) => Some(G4),
             Execute(_) | Submit(_) | WaitIdle => Some(G5),
             Look(_) => Some(G7),

@@ -11,6 +11,8 @@ use crate::{Ability, Guarantee};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+const NOT_CHOSEN: &str = "no scenario for it was chosen";
+
 /// The verdicts on every pool. It displays as a table, followed by the findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
@@ -110,15 +112,16 @@ impl PoolReport {
 fn unsupported(subject: &Subject, guarantee: Guarantee) -> Option<Verdict> {
     let lacks = |it: &Ability| !subject.abilities.contains(it);
     let scenarios = scenarios::all().filter(|it| it.tries.contains(&guarantee));
-    let gaps = scenarios.map(|scenario| {
-        let needs = scenario.needs.iter().copied().chain(guarantee.seen_through());
-        needs.filter(lacks).collect::<Vec<_>>()
-    });
-    let gap = gaps.min_by_key(Vec::len).filter(|it| !it.is_empty())?;
+    let gaps = scenarios.map(|it| it.needs.iter().copied().filter(lacks).collect::<Vec<_>>());
+    let gap = gaps.min_by_key(Vec::len)?;
+    // A pool that can be closed has a state and an end, whether or not it shows them.
+    let (gap, is_hidden) = match guarantee.seen_through().filter(lacks) {
+        Some(window) => (vec![window], gap.is_empty() && window != Ability::Interrupts),
+        None if gap.is_empty() => return None,
+        None => (gap, false),
+    };
     let names: Vec<_> = gap.iter().map(|it| format!("{it:?}")).collect();
     let why = format!("needs {}", names.join(" and "));
-    // A pool that can be closed has a state and an end, whether or not it shows them.
-    let is_hidden = matches!(gap[..], [Ability::State | Ability::AwaitTermination]);
     Some(if is_hidden { Verdict::NotObservable { why } } else { Verdict::NotApplicable { why } })
 }
 
@@ -128,7 +131,7 @@ fn tally(guarantee: Guarantee, outcomes: &[(&Scenario, &Outcome)]) -> Verdict {
     let why = match aimed.clone().flat_map(|it| &it.findings).next() {
         _ if trials > 0 => return Verdict::NoViolation { trials },
         Some(finding) => format!("its trials ended early, on {}", finding.guarantee),
-        None if aimed.count() == 0 => "no scenario for it was chosen".into(),
+        None if aimed.count() == 0 => NOT_CHOSEN.into(),
         None => "the pool could not be brought into the state that it needs".into(),
     };
     Verdict::NotObservable { why }

@@ -1,8 +1,14 @@
 //! A report as text.
 
-use super::{Finding, Kind, PoolReport, Report, Verdict};
+use super::{Finding, Kind, NOT_CHOSEN, PoolReport, Report, Verdict};
 use crate::Guarantee;
+use crate::scenarios::{self, Pace};
 use std::fmt::{self, Write};
+
+const LEGEND: &str = "\
+\"None in N\" is no violation in N trials, summed over the guarantee's scenarios, which is not a proof.
+\"n/a\" means that the pool lacks what the guarantee is about.
+";
 
 /// A way to write a [`Report`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +46,7 @@ impl Report {
                 found => format!("**{found}**"),
             })
         }));
-        rows.join("\n") + "\n"
+        rows.join("\n") + "\n\n" + LEGEND
     }
 
     fn markdown_findings(&self) -> String {
@@ -64,7 +70,10 @@ impl PoolReport {
 
 /// The first finding in full, and the scenarios of the others.
 fn describe(findings: &[Finding], indent: &str) -> String {
-    let mut text = findings[0].to_string();
+    let first @ Finding { scenario, seed, .. } = &findings[0];
+    let is_race = scenarios::all().any(|it| it.name == scenario && it.pace == Pace::Race);
+    let effort = if is_race { " --trials 5000" } else { "" };
+    let mut text = format!("{first}to try again: --only {scenario} --seed {seed}{effort}\n");
     if let others @ [_, ..] = &findings[1..] {
         let scenarios: Vec<_> = others.iter().map(|it| it.scenario.as_str()).collect();
         text += &format!("also in: {}", scenarios.join(", "));
@@ -79,18 +88,22 @@ fn escape(text: &str) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for pool in &self.pools {
-            writeln!(f, "{}", pool.name)?;
-            for (guarantee, verdict) in &pool.verdicts {
-                let is_found = matches!(verdict, Verdict::Broken | Verdict::Stalled);
-                let is_tolerated = is_found && self.tolerated.contains(guarantee);
-                let note = if is_tolerated { " (tolerated)" } else { "" };
-                writeln!(f, "  {guarantee:<4}{:<27}{verdict}{note}", guarantee.title())?;
-            }
-            pool.by_guarantee().try_for_each(|it| write!(f, "\n{}", describe(it, "  ")))?;
-            writeln!(f)?;
+        self.pools.iter().try_for_each(|pool| writeln!(f, "{pool}"))?;
+        if !self.tolerated.is_empty() {
+            writeln!(f, "tolerated: {:?}", self.tolerated)?;
         }
         writeln!(f, "{}", if self.passed() { "passed" } else { "FAILED" })
+    }
+}
+
+impl fmt::Display for PoolReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.name)?;
+        let not_chosen = Verdict::NotObservable { why: NOT_CHOSEN.into() };
+        for (guarantee, verdict) in self.verdicts.iter().filter(|(_, it)| **it != not_chosen) {
+            writeln!(f, "  {guarantee:<4}{:<27}{verdict}", guarantee.title())?;
+        }
+        self.by_guarantee().try_for_each(|it| write!(f, "\n{}", describe(it, "  ")))
     }
 }
 

@@ -11,6 +11,7 @@ pub const ALL: &[Scenario] = &[
     }),
     scenario("join-race", Race, &[G11, G12], &[Handles], join_race),
     scenario("join-after-stop", Gated, &[G11], &[Handles, Stop], join_after_stop),
+    scenario("join-after-drop", Gated, &[G11], &[Handles, ShutdownOnDrop], join_after_drop),
     scenario("cancel", Gated, &[G2, G11], &[Handles, Cancel], cancel),
     scenario("cancel-race", Race, &[G2, G11], &[Handles, Cancel], cancel_race),
     scenario("interrupt", Gated, &[G8], &[Handles, InterruptOne], interrupt),
@@ -44,6 +45,17 @@ fn join_after_stop(t: &'static Trial) -> Option<()> {
         t.join(late);
         t.submit(t.quick()).into_iter().for_each(|refused| t.join(refused));
     });
+    Some(())
+}
+
+/// The handle of a task that was queued when the pool was dropped.
+fn join_after_drop(t: &'static Trial) -> Option<()> {
+    t.build(t.fixed(1))?;
+    t.occupy(1);
+    let queued = t.submit(t.quick())?;
+    t.aside(|| t.drop_pool());
+    t.drain();
+    t.join(queued);
     Some(())
 }
 

@@ -13,8 +13,11 @@ use std::time::{Duration, Instant};
 
 pub const ALL: &[Scenario] = &[
     scenario("idle", Slow, &[G15], &[], idle),
-    scenario("retire", Slow, &[G16], &[KeepAlive], |t| retire(t, 0)),
-    scenario("retire-to-core", Slow, &[G16], &[KeepAlive], |t| retire(t, 2)),
+    scenario("retire", Slow, &[G16], &[KeepAlive], |t| retire(t, 0, KEEP_ALIVE)),
+    scenario("retire-to-core", Slow, &[G16], &[KeepAlive], |t| retire(t, 2, KEEP_ALIVE)),
+    scenario("retire-race", Race, &[G16], &[KeepAlive], |t| {
+        retire(t, t.pick(1..=3), Duration::from_micros(300))
+    }),
     scenario("trickle", Slow, &[G16], &[KeepAlive], trickle),
 ];
 
@@ -47,25 +50,26 @@ fn idle(t: &'static Trial) -> Option<()> {
 }
 
 /// Builds a pool and drives it to four workers. `None` if it stays smaller.
-fn grown(t: &'static Trial, core_size: usize) -> Option<()> {
+fn grown(t: &'static Trial, core_size: usize, keep_alive: Duration) -> Option<()> {
     // Some pools grow only when their queue is full.
     let queue = if t.can(Bounds) { Queue::Refusing(4) } else { Queue::Unbounded };
-    t.build(t.fixed(4).shrinking_to(core_size, KEEP_ALIVE).with_queue(queue))?;
+    t.build(t.fixed(4).shrinking_to(core_size, keep_alive).with_queue(queue))?;
     let gate = t.gate();
     for _ in 0..8 {
         t.execute(t.held(gate));
-        threads::settle();
     }
+    threads::settle();
     let has_grown = t.workers().len() == 4;
     t.drain();
     has_grown.then_some(())
 }
 
-fn retire(t: &'static Trial, core_size: usize) -> Option<()> {
+/// The workers fall idle together, so they also expire together.
+fn retire(t: &'static Trial, core_size: usize, keep_alive: Duration) -> Option<()> {
     let strangers: BTreeSet<_> = Snapshot::take().ids().collect();
-    grown(t, core_size)?;
+    grown(t, core_size, keep_alive)?;
     t.await_exits(core_size, G16, "idle workers above core size to exit");
-    sleep(2 * KEEP_ALIVE);
+    sleep(2 * keep_alive);
     threads::settle();
     // A listing can miss a thread while another exits, so the known ones are asked for by number.
     let mut known = t.workers();
@@ -80,21 +84,23 @@ fn retire(t: &'static Trial, core_size: usize) -> Option<()> {
 
 /// Each task comes when every worker is asleep, so one worker is enough.
 fn trickle(t: &'static Trial) -> Option<()> {
-    grown(t, 1).or_else(|| t.setup.get().is_none().then(|| grown(t, 0))?)?;
-    let (workers, start) = (t.workers(), Instant::now());
-    let mut late = 0;
-    while late < 4 {
-        threads::settle().then_some(())?;
-        late += usize::from(start.elapsed() > 10 * KEEP_ALIVE);
-        t.await_drop(t.execute(t.quick())?);
-        sleep(KEEP_ALIVE / 20);
+    // Some pools cannot have core workers, and others cannot be without.
+    if grown(t, 1, KEEP_ALIVE).is_none() {
+        t.setup.get().is_none().then(|| grown(t, 0, KEEP_ALIVE))??;
     }
-    let last: Vec<_> = runs(t).into_iter().rev().take(late).collect();
-    let busy = workers.iter().filter(|&&worker| last.iter().any(|it| it.thread == worker)).count();
-    if busy > 2 {
+    let (workers, start) = (t.workers(), Instant::now());
+    while start.elapsed() < 10 * KEEP_ALIVE {
+        sleep(KEEP_ALIVE / 20);
+        threads::settle().then_some(())?;
+        t.await_drop(t.execute(t.quick())?);
+    }
+    // A worker that is on its way out is not asleep.
+    threads::settle().then_some(())?;
+    let left = workers.into_iter().filter(|&it| threads::is_alive(it)).count();
+    if left > 2 {
         let claim =
-            format!("{busy} workers still took turns at the load of one, ten keep-alives on");
-        t.observe(G16, claim, last);
+            format!("one worker could carry the load, but {left} were alive after ten keep-alives");
+        t.observe(G16, claim, runs(t).into_iter().rev().take(4).collect());
     }
     Some(())
 }

@@ -22,7 +22,7 @@ pub struct Scenario {
     pub play: Play,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
     /// Threads overlap, with seeded delays.
     Race,
@@ -38,7 +38,7 @@ impl Scenario {
         races.div_ceil(match self.pace {
             Pace::Race => 1,
             Pace::Gated => 20,
-            Pace::Slow => 200,
+            Pace::Slow => 1000,
         })
     }
 }
@@ -47,6 +47,16 @@ pub fn all() -> impl Iterator<Item = &'static Scenario> + Clone {
     [running::ALL, limits::ALL, ending::ALL, handles::ALL, reentry::ALL, idling::ALL]
         .into_iter()
         .flatten()
+}
+
+/// A line for each scenario.
+pub fn list() -> String {
+    let line = |it: &Scenario| {
+        let Scenario { name, pace, tries, needs, .. } = it;
+        format!("{name:<27}{:<7}{:<29}{needs:?}\n", format!("{pace:?}"), format!("{tries:?}"))
+    };
+    let head = format!("{:<27}{:<7}{:<29}needs\n", "scenario", "pace", "tries");
+    all().map(line).fold(head, |text, line| text + &line)
 }
 
 const fn scenario(

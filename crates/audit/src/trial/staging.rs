@@ -1,7 +1,7 @@
 //! Holding tasks and threads where a scenario wants them.
 
 use super::Trial;
-use crate::history::{Call, Span, TaskId, ThreadId};
+use crate::history::{Answer, Call, Span, TaskId, ThreadId};
 use crate::{Guarantee, Task, threads};
 use std::collections::BTreeSet;
 use std::sync::{Barrier, OnceLock};
@@ -57,8 +57,9 @@ impl Trial {
     }
 
     pub fn await_drop(&self, task: TaskId) {
-        self.expect(Guarantee::G2, "a task to be dropped", || {
+        self.log.record(Call::AwaitDrop(task), || {
             self.log.wait(|spans| spans.iter().any(|it| it.call == Call::Destroy(task)));
+            Answer::Done
         });
     }
 
@@ -73,7 +74,7 @@ impl Trial {
         let workers = self.workers();
         self.expect(guarantee, what, || {
             while workers.iter().filter(|&&it| threads::is_alive(it)).count() > count {
-                thread::sleep(Duration::from_millis(5));
+                thread::sleep(Duration::from_millis(1));
             }
         });
     }
