@@ -1,0 +1,20 @@
+//! A worker takes a task from the channel, and only then stops counting as idle.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+fn main() {
+    let (pool, start) = (rusty_pool::ThreadPool::new(1, 1, Duration::MAX), Instant::now());
+    for round in (0..).take_while(|_| start.elapsed() < Duration::from_secs(30)) {
+        let has_run = Arc::new(AtomicBool::new(false));
+        let flag = has_run.clone();
+        pool.execute(move || flag.store(true, SeqCst));
+        (0..round % 200).for_each(|_| std::hint::spin_loop());
+        pool.join();
+        if !has_run.load(SeqCst) {
+            return println!("join() returned before a task that its caller had submitted");
+        }
+    }
+    panic!("join() always waited");
+}
