@@ -22,7 +22,8 @@
 //! [`Queue`]. If that is full it starts a worker up to the max size, and failing that the [`Policy`]
 //! decides. Start at [`Pool`] and [`Builder`].
 //!
-//! Without the default `std` feature, implement [`platform::Platform`] and use [`Builder::on`].
+//! Without the default `std` feature, give [`Builder::on`] a [`platform::Platform`]. The `posix`
+//! feature supplies one for Linux, and the `conformance` feature a test for your own.
 //!
 //! The `tracing` feature emits lifecycle events at debug level under the target `tidypool`, and runs
 //! each closure in the span in which it was submitted.

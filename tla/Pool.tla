@@ -393,8 +393,7 @@ OnShutdown(p) ==
 AfterTry(p) == CASE p \in Submitters -> IF local[p].retries THEN "retry" ELSE "plan"
                  [] p \in Threads /\ job[p] # None -> "lock"
                  [] p \in Threads /\ p \in holds -> "process_worker_exit"
-                 [] p = Stopper -> "drain"
-                 [] p = Remover /\ "drain" \in Calls -> "ready"
+                 [] p = Stopper \/ (p = Remover /\ local[p].retries) -> "drain"
                  [] OTHER -> "done"
 EndTry(p, label) == Goto(p, label) /\ local' = [local EXCEPT ![p].seen = RUNNING]
 
@@ -466,8 +465,8 @@ Prestart ==
 HandBack(p) ==
     /\ At(p, "drain") \/ (p = Remover /\ "drain" \in Calls /\ At(p, "ready"))
     /\ Pop /\ Settle(Head(queue), IF p = Stopper THEN "returned" ELSE "withdrawn")
-    /\ Goto(p, "try_terminate")
-    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, local, history>>
+    /\ Goto(p, "try_terminate") /\ local' = [local EXCEPT ![p].retries = (p = Remover)]
+    /\ UNCHANGED <<ctl, main, workerLock, mailbox, job, history>>
 
 PurgeTooLate ==
     /\ "purge" \in Calls /\ Locks(Remover, "ready") /\ state >= STOP /\ Goto(Remover, "try_terminate")

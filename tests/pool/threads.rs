@@ -62,7 +62,7 @@ fn a_thread_that_is_slow_to_end_holds_up_one_other_at_most() {
     let mut gate = Some(gate);
     for thread in 0..3 {
         let (ended, gate) = (ended.clone(), gate.take());
-        let at_exit = move || drop((ended.send(()), gate.map(|gate| gate.recv())));
+        let at_exit = move || _ = (ended.send(()), gate.map(|gate| gate.recv()));
         pool.execute(|| at_thread_exit(at_exit)).unwrap();
         has_stopped.recv().unwrap();
         if thread != 1 {

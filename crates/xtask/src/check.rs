@@ -1,6 +1,6 @@
 //! Every check, cheapest first. It stops at the first that fails.
 
-use crate::{bench, examples, jar, jdk, package, tla, tools};
+use crate::{bench, conform, examples, firmware, jar, jdk, package, soak, tla, tools};
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::time::Instant;
@@ -22,9 +22,12 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
     let run = |command: Cmd| Ok(command.run()?);
     let steps: &[(&str, &dyn Fn() -> Result<()>)] = &[
         ("format", &|| run(cargo("fmt --all --check"))),
+        ("compile", &|| run(cargo("check"))),
         ("default build", &|| run(clippy(""))),
         ("without std", &|| run(clippy("--no-default-features"))),
-        ("tracing without std", &|| run(clippy("--no-default-features --features tracing"))),
+        ("features without std", &|| {
+            run(clippy("--no-default-features --features tracing,posix,conformance"))
+        }),
         ("clippy", &|| run(clippy("--workspace --all-targets --all-features"))),
         ("clippy under loom", &|| run(loom("clippy --all-targets -- -D warnings"))),
         ("docs", &|| run(cargo("doc --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))),
@@ -35,8 +38,11 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
         ("examples", &|| examples::run(sh)),
         ("against Java", &|| jdk::run(sh, target, "100", "0")),
         ("bench smoke run", &|| bench(sh, &["--smoke"])),
+        ("short soak", &|| soak::run(sh, target, &["--short"])),
+        ("firmware", &|| firmware::run(sh, target, &[])),
         ("package", &|| package::run(sh)),
         ("loom", &|| run(loom("test"))),
+        ("conformance", &|| conform::run(sh, target, None)),
         ("tla", &|| tla::run(sh, target, None)),
     ];
 

@@ -31,9 +31,22 @@ pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
 
     links::run(&cross)?;
 
+    if cfg!(target_os = "linux") {
+        println!("running a pool on posix without std");
+        posix_without_std(&cross)?;
+    }
+
     println!("running the firmware");
     cross.cargo("build", &[RISCV]).run()?;
     qemu::run(sh, target, HARTS, &cross.program(RISCV, "tidypool-firmware"))
+}
+
+fn posix_without_std(cross: &Cross<'_>) -> Result<()> {
+    let (sh, manifest) = (cross.sh, "tests/posix_without_std/Cargo.toml");
+    let host = cmd!(sh, "rustc --print host-tuple").read()?;
+    cmd!(sh, "cargo fmt --check --manifest-path {manifest}").quiet().run()?;
+    cross.cargo_in(manifest, "clippy", &[&host]).args(["--", "-D", "warnings"]).run()?;
+    Ok(cross.cargo_in(manifest, "run", &[&host]).run()?)
 }
 
 /// Builds for bare metal. The standard library is always built from its source, which serves every
@@ -49,7 +62,11 @@ struct Cross<'a> {
 
 impl<'a> Cross<'a> {
     fn cargo(&self, verb: &str, triples: &[&str]) -> Cmd<'a> {
-        let manifest = self.root.join("crates/firmware/Cargo.toml");
+        self.cargo_in("crates/firmware/Cargo.toml", verb, triples)
+    }
+
+    fn cargo_in(&self, manifest: &str, verb: &str, triples: &[&str]) -> Cmd<'a> {
+        let manifest = self.root.join(manifest);
         cmd!(self.sh, "cargo {verb} --quiet --release --manifest-path {manifest}")
             .arg("-Zbuild-std=core,alloc")
             .args(triples.iter().flat_map(|triple| ["--target", triple]))

@@ -30,6 +30,10 @@ usage: cargo xtask <command>
   tla [filter]        run TLC on the configurations in tla/configs whose names contain the filter
   conform [model]     check that loom's executions of the code are behaviours of tla/Pool.tla
   jdk [COUNT] [SEED]  compare with Java's pool on COUNT scripts (1000), from SEED (0) up
+  firmware            run a pool with no std, on QEMU and on Linux, linked with no panic path
+  soak [args]         account for a billion tasks in random pools; --short makes it quick
+  sanitize [args]     run the tests and a short soak under the address and thread sanitizers
+  audit [args]        try tidypool and other pools against the guarantees
   examples            run the examples
   package             use the packaged crate, and the git repository, from a crate elsewhere
   bench [args]        run the benchmarks; --smoke makes it quick";

@@ -19,7 +19,7 @@ struct Plant {
 const PLANTS: [Plant; 2] = [
     Plant {
         what: "a `panic!`",
-        file: "src/protocol/worker.rs",
+        file: "src/protocol/exit.rs",
         function: "fn process_worker_exit",
         code: "if core::hint::black_box(false) { panic!() }",
         program: "whole",
