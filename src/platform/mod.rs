@@ -109,7 +109,7 @@ pub trait Platform: Sync {
 /// task under one.
 ///
 /// Other threads must be able to run during a section: one that takes tasks out of the queue may
-/// [`nap`](Platform::nap) until a slot is filled.
+/// [`nap`](Platform::nap) and [`park`](Platform::park) until a slot is filled.
 ///
 /// # Safety
 /// [`with`](Self::with) must call `section` exactly once, and each section must happen before

@@ -46,10 +46,10 @@ fn stall(platform: &dyn Platform, mut ready: impl FnMut() -> bool) {
     if spin(platform, ROUNDS, || ready().then_some(())).is_none() {
         let mut naps = 0_u32;
         while !ready() {
+            platform.nap();
             // Enough threads that keep waking could starve a lower priority, so they slow down.
-            match naps.checked_sub(NAPS) {
-                None => platform.nap(),
-                Some(more) => platform.park(Some(Duration::from_micros(100 << more.min(7)))),
+            if let Some(more) = naps.checked_sub(NAPS) {
+                platform.park(Some(Duration::from_micros(100 << more.min(7))));
             }
             naps = naps.saturating_add(1);
         }

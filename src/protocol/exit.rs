@@ -15,16 +15,16 @@ impl<J: Job> Core<J> {
             main.member(worker.number).is_some_and(|it| it.thread.is_joinable())
         });
         self.try_terminate();
+        if !is_joinable {
+            // Nobody will wait for this thread, and it may go on to be something else.
+            return self.main.with(|main| main.forget(worker.number));
+        }
         // It offers itself only when it has nobody left to join. Otherwise exiting threads would form
         // a chain, end one by one, and pile up on a busy machine.
         self.join_each(|main| {
             main.last_exited = Some(main.take_thread(worker.number));
             None
         });
-        if !is_joinable {
-            // Nobody will wait for this thread, and it may go on to be something else.
-            worker.thread_id.set(0);
-        }
     }
 
     /// After termination: joins every thread that no other is joining.
@@ -42,7 +42,7 @@ impl<J: Job> Core<J> {
         while let Some((number, thread)) = exited {
             self.host.contain(|| thread.join());
             exited = self.main.with(|main| {
-                main.members.retain(|member| member.worker.number != number);
+                main.forget(number);
                 next(main)
             });
         }
@@ -50,6 +50,10 @@ impl<J: Job> Core<J> {
 }
 
 impl<J> Main<J> {
+    pub(super) fn forget(&mut self, number: usize) {
+        self.members.retain(|member| member.worker.number != number);
+    }
+
     fn take_thread(&mut self, number: usize) -> Exited {
         (number, self.member(number).map(|it| core::mem::take(&mut it.thread)).unwrap_or_default())
     }

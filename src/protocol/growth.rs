@@ -119,7 +119,7 @@ impl<J: Job> Core<J> {
 
     fn add_worker_failed(&self, number: Option<usize>) {
         self.main.with(|main| {
-            main.members.retain(|member| Some(member.worker.number) != number);
+            number.into_iter().for_each(|number| main.forget(number));
             self.ctl.release();
             main.step("AddWorkerFailed");
             self.settle_start(main);

@@ -31,8 +31,8 @@ pub struct Context<'a> {
     pub(crate) host: &'a Arc<Host>,
     is_stopping: &'a (dyn Fn() -> bool + Sync),
     task: Option<&'a State>,
-    /// Only one thread may store a waker in `task`.
     bin: Option<&'a Bin>,
+    /// Only one thread may store a waker in `task`.
     _not_sync: PhantomData<Cell<()>>,
 }
 

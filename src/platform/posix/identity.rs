@@ -13,20 +13,24 @@ const KEPT: usize = 1 << 1;
 const STEP: usize = 1 << 2;
 
 pub fn current() -> NonZeroUsize {
-    // The process may have no key left, and glibc allocates for a thread's keys beyond the 32nd.
-    // SAFETY: `pthread_self` has no conditions.
-    let number =
-        key().and_then(counted).unwrap_or_else(|| unsafe { libc::pthread_self() } as usize);
+    static NEXT: AtomicUsize = AtomicUsize::new(COUNTED);
+    // The process may have no key left, and glibc allocates for a thread's keys beyond the 32nd. After
+    // that no thread is given a number, since one that went without must keep its `pthread_t`.
+    static HAS_FAILED: AtomicUsize = AtomicUsize::new(0);
+    let key = key();
+    let new =
+        || store(key.filter(|_| HAS_FAILED.load(Relaxed) == 0)?, NEXT.fetch_add(STEP, Relaxed));
+    let number = key.and_then(stored).or_else(new).unwrap_or_else(|| {
+        HAS_FAILED.store(1, Relaxed);
+        // SAFETY: `pthread_self` has no conditions.
+        unsafe { libc::pthread_self() as usize }
+    });
     NonZeroUsize::new(number).unwrap_or(NonZeroUsize::MAX)
 }
 
-fn counted(key: pthread_key_t) -> Option<usize> {
-    static NEXT: AtomicUsize = AtomicUsize::new(COUNTED);
+fn stored(key: pthread_key_t) -> Option<usize> {
     // SAFETY: the key is never deleted.
-    match unsafe { libc::pthread_getspecific(key) }.addr() {
-        0 => store(key, NEXT.fetch_add(STEP, Relaxed)),
-        stored => Some(stored & !KEPT),
-    }
+    Some(unsafe { libc::pthread_getspecific(key) }.addr() & !KEPT).filter(|&number| number != 0)
 }
 
 fn store(key: pthread_key_t, number: usize) -> Option<usize> {

@@ -37,6 +37,8 @@ use core::time::Duration;
 /// - With the `std` feature, a panic is caught and reported as on `Std`. Without it, a panic that
 ///   unwinds on a worker aborts the process.
 /// - A worker has the signal mask of the thread that started it. A pool does not survive `fork`.
+/// - Every thread that has called a pool runs this crate's code as it ends, so a shared library that
+///   holds it must not be unloaded. Link it with `-z nodelete`.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Posix {

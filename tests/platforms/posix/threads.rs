@@ -114,4 +114,13 @@ rusty_fork_test! {
         assert!(on_worker(&pool, move || same_pool.wait_idle().is_err()));
         assert!(pool.wait_idle().is_ok());
     }
+
+    #[test]
+    fn a_thread_keeps_its_number_when_a_key_comes_free() {
+        let last = std::iter::from_fn(|| new_key(None)).last().unwrap();
+        let number = POSIX.thread_id();
+        // SAFETY: the key exists, and is not used again.
+        assert_eq!(unsafe { libc::pthread_key_delete(last) }, 0);
+        assert_eq!(POSIX.thread_id(), number);
+    }
 }
