@@ -28,7 +28,10 @@ pub fn live(plan: &Plan) -> Fates {
     if plan.waits_until_idle {
         pool.wait_idle().expect("this is not a worker");
         check_stats(&pool);
-        memory::check_idle_pool(heap_when_built);
+        // A purge makes room to put every task back, and an unbounded queue keeps that until it is used.
+        if !plan.purges || plan.queue.capacity().is_some() {
+            memory::check_idle_pool(heap_when_built);
+        }
         note(Event::FoundIdle);
     }
     if let Some(how) = plan.last_shutdown {

@@ -21,31 +21,34 @@ pub fn heap() -> usize {
 
 /// For a pool that is idle, given the heap's size when it had just been built.
 pub fn check_idle_pool(when_built: usize) {
-    let grown = heap().saturating_sub(when_built);
+    let grown = growth_once_settled(when_built, KEPT_WHILE_IDLE);
     assert!(grown <= KEPT_WHILE_IDLE, "the idle pool has grown by {grown} bytes");
+}
+
+/// Threads that nobody has joined may still hold memory, so they get about half a minute to end.
+fn growth_once_settled(since: usize, allowed: usize) -> usize {
+    let growth = || heap().saturating_sub(since);
+    for doublings in (0..19).take_while(|_| growth() > allowed) {
+        thread::sleep(Duration::from_micros(50 << doublings));
+    }
+    growth()
 }
 
 pub struct Watch {
     heap_at_start: usize,
+    kept: usize,
     /// `None` under a sanitizer, which keeps freed memory.
     most_resident: Option<usize>,
 }
 
 impl Watch {
     pub fn new(is_sanitized: bool) -> Self {
-        Self { heap_at_start: heap(), most_resident: (!is_sanitized).then_some(0) }
-    }
-
-    fn kept(&self) -> usize {
-        heap().saturating_sub(self.heap_at_start)
+        Self { heap_at_start: heap(), kept: 0, most_resident: (!is_sanitized).then_some(0) }
     }
 
     pub fn check_all_is_freed(&mut self) {
-        // Nobody joins the threads of a detached pool, so they get 20 s or more to end.
-        for _ in (0..200_000).take_while(|_| self.kept() > KEPT_BY_STD) {
-            thread::sleep(Duration::from_micros(100));
-        }
-        assert!(self.kept() <= KEPT_BY_STD, "{} bytes have leaked", self.kept());
+        self.kept = growth_once_settled(self.heap_at_start, KEPT_BY_STD);
+        assert!(self.kept <= KEPT_BY_STD, "{} bytes have leaked", self.kept);
         if let Some(most) = &mut self.most_resident {
             let resident = memory_stats::memory_stats().expect("no resident size").physical_mem;
             assert!(resident <= MOST_RESIDENT, "resident memory has grown to {resident} bytes");
@@ -56,7 +59,7 @@ impl Watch {
 
 impl fmt::Display for Watch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the heap grew by {} bytes", self.kept())?;
+        write!(f, "the heap grew by {} bytes", self.kept)?;
         let Some(most) = self.most_resident else { return Ok(()) };
         write!(f, "; at most {} MiB were resident between pools", most.div_ceil(1 << 20))
     }

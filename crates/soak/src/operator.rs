@@ -19,7 +19,7 @@ pub fn meddle(pool: &Pool, plan: &Plan, rng: &mut Rng) {
         4 => pool.set_core_timeout(rng.bool()).expect(valid),
         5 if plan.changes_policy => pool.set_policy(plan::policy(rng, plan.queue)).expect(valid),
         6 => assert!(pool.prestart_core_worker().is_ok() || plan.spawn_failures > 0),
-        7 | 8 => (0..pool.purge()).for_each(|_| note(Event::Purged)),
+        7 | 8 if plan.purges => (0..pool.purge()).for_each(|_| note(Event::Purged)),
         // Dropping a drain takes the rest too, which would cut a flood short.
         9 if pool.stats().queued < 100 => take_back_all(rng, || pool.drain()),
         10 => pool.wait_idle().expect("this is not a worker"),

@@ -57,6 +57,8 @@ pub struct Plan {
     /// Without it, dropping the pool has to shut it down.
     pub last_shutdown: Option<Shutdown>,
     pub detaches: bool,
+    /// Whether `purge` and `remove` are called.
+    pub purges: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -116,6 +118,7 @@ impl Plan {
             waits_until_idle: rng.bool(),
             last_shutdown: (!one_in(rng, 4)).then(|| shutdown(rng)),
             detaches: one_in(rng, 4),
+            purges: rng.bool(),
         }
     }
 

@@ -108,7 +108,7 @@ impl<'a> Submitter<'a> {
         match (rng.u32(..20), recent) {
             (0..3, Some((id, handle))) => cancel(*id, handle),
             (3, Some((id, handle))) if !id.is(Mark::InterruptSent) => interrupt(*id, handle),
-            (4, Some((_, handle))) => {
+            (4, Some((_, handle))) if self.plan.purges => {
                 self.pool.remove(handle).into_iter().for_each(|it| operator::take_back(it, rng));
             }
             (5, Some(_)) => self.finish_oldest(rng),
