@@ -82,7 +82,8 @@ impl Token {
             (Doing::Working, _) => Fate::Completed,
             (Doing::Submitting, _) => Fate::RanByCaller,
             (Doing::AwaitingScope, _) if self.is_scoped => Fate::TakenOver,
-            (Doing::TakingBack, _) if !self.is_scoped => Fate::RanByHand,
+            // A scoped task too, if it is drained before its `spawn` has returned.
+            (Doing::TakingBack, _) => Fate::RanByHand,
             _ => panic!("{id:?} is run by a thread that is doing {doing:?}"),
         });
         Doing::Nothing.during(|| work(doing == Doing::Working));
