@@ -51,10 +51,12 @@ fn run_under(sh: &Shell, target: &Path, sanitizer: &str) -> Result<()> {
             // Stopping at the first race lets the soak name its seed.
             .env("TSAN_OPTIONS", "halt_on_error=1")
     };
-    // The checksum example exits without joining its threads, as a program may. The soak keeps this check.
+    // Both are for the checksum example. It exits without joining its threads, as a program may, and
+    // its handler of Ctrl-C takes a second's sleep at exit for a hang. The soak has neither.
+    let lenient = "halt_on_error=1:report_thread_leaks=0:atexit_sleep_ms=0";
     let test = |args: &str| {
         cargo(&format!("test --all-features --no-fail-fast {args} -- --quiet"))
-            .env("TSAN_OPTIONS", "halt_on_error=1:report_thread_leaks=0")
+            .env("TSAN_OPTIONS", lenient)
     };
 
     test("").args(LEAKING.iter().flat_map(|name| ["--skip", name])).run()?;
