@@ -3,12 +3,11 @@
 //! A configuration with lines `\* Expect: <text>` must fail, and print each such text. The others
 //! must pass, and between them fire every action of their module.
 
+use crate::lanes::side_by_side;
 use crate::{jar, tlc, tools};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc;
 use std::thread;
 use std::time::Instant;
 use xshell::Shell;
@@ -31,27 +30,16 @@ pub fn run(sh: &Shell, target: &Path, filter: Option<&str>) -> Result<()> {
     tools::JAVA.require(sh)?;
     let jar = &jar::find(sh, target)?;
     // Runs side by side use less processor time than the same cores as the workers of one run.
-    let cores = thread::available_parallelism()?.get();
-    let lanes = cores.min(names.len());
-    let (names, next) = (&names, &AtomicUsize::new(0));
-    let (sender, outcomes) = mpsc::channel();
-    thread::scope(|scope| {
-        for _ in 0..lanes {
-            let (sh, sender) = (sh.clone(), sender.clone());
-            scope.spawn(move || {
-                while let Some(&name) = names.get(next.fetch_add(1, Relaxed)) {
-                    let outcome = check(&sh, jar, target, name, cores / lanes)
-                        .inspect_err(|error| println!("{name:<24} FAILED: {error:#}"));
-                    sender.send((name, outcome)).expect("the receiver outlives the scope");
-                }
-            });
-        }
-    });
+    let workers = (thread::available_parallelism()?.get() / names.len()).max(1);
+    let outcomes = side_by_side(sh, &names, |sh, name| {
+        check(sh, jar, target, name, workers)
+            .inspect_err(|error| println!("{name:<24} FAILED: {error:#}"))
+    })?;
 
     // Whether each action, as `Module!Action`, has fired in any run.
     let mut coverage = BTreeMap::<String, bool>::new();
     let mut failed = Vec::new();
-    for (name, outcome) in outcomes.try_iter() {
+    for (name, outcome) in names.iter().copied().zip(outcomes) {
         let Ok(run) = outcome else {
             failed.push(name);
             continue;
