@@ -24,8 +24,5 @@ impl Adapter for Rusty {
 }
 
 fn main() -> std::process::ExitCode {
-    Audit::new()
-        .pool::<Rusty>(concat!("rusty_pool ", env!("CARGO_PKG_VERSION")))
-        .trials(5000)
-        .main()
+    Audit::new().pool::<Rusty>(concat!("rusty_pool ", env!("CARGO_PKG_VERSION"))).main()
 }

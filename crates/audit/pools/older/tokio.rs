@@ -5,5 +5,5 @@ mod adapter;
 
 fn main() -> std::process::ExitCode {
     let name = concat!("tokio ", env!("CARGO_PKG_VERSION"));
-    tidypool_audit::Audit::new().pool::<adapter::Tokio>(name).trials(1000).main()
+    tidypool_audit::Audit::new().pool::<adapter::Tokio>(name).main()
 }

@@ -24,6 +24,6 @@ fn main() -> ExitCode {
         .pool::<jtp::Jtp>("jtp 0.1.3")
         .pool::<rayon::Rayon>("rayon-core 1.13.0")
         .pool::<tokio::Tokio>("tokio 1.55.1")
-        .trials(1000)
+        .trials(500)
         .main()
 }

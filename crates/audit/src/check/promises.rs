@@ -18,6 +18,17 @@ pub const RULES: &[Rule] = &[
     calls_do_not_panic,
 ];
 
+impl History {
+    /// For each task, when it was surely in the pool: from its acceptance until it ended or could
+    /// be dropped.
+    fn stays(&self) -> impl Iterator<Item = Span> {
+        self.accepted().map(|(task, offer)| {
+            let over = self.end(Call::Run(task)).min(self.begin(Call::Destroy(task)));
+            Span { begin: offer.end, end: over.min(self.excused(task)), ..offer }
+        })
+    }
+}
+
 /// The first group of more than `limit` spans that are all under way at one moment.
 fn crowd(spans: &[Span], limit: usize) -> Option<Vec<Span>> {
     let at = |now: Moment| spans.iter().copied().filter(move |it| it.begin <= now && now < it.end);
@@ -48,12 +59,7 @@ fn surplus_workers_start_one_task_at_most(h: &History) -> Option<Violation> {
 
 fn the_queue_holds_no_more_than_its_bound(h: &History) -> Option<Violation> {
     let (capacity, workers) = (h.queue.capacity()?, h.largest_size());
-    // A task is surely in the pool from its acceptance until it ends or may be dropped.
-    let stay = |(task, offer): (_, Span)| {
-        let left = h.end(Call::Run(task)).min(h.begin(Call::Destroy(task))).min(h.excused(task));
-        Span { begin: offer.end, end: left, ..offer }
-    };
-    let held = crowd(&h.accepted().map(stay).collect::<Vec<_>>(), capacity + workers)?;
+    let held = crowd(&h.stays().collect::<Vec<_>>(), capacity + workers)?;
     let proof: Vec<_> = held.iter().filter_map(|it| it.call.task()).map(|it| h.life(it)).collect();
     let claim = format!("the pool held {} tasks, with room for {workers} + {capacity}", held.len());
     Some(violation(G4, claim, &proof.concat()))
@@ -114,12 +120,11 @@ fn a_handle_tells_the_truth(h: &History) -> Option<Violation> {
 }
 
 fn wait_idle_follows_earlier_tasks(h: &History) -> Option<Violation> {
+    let stays: Vec<_> = h.stays().collect();
     h.all(|it| it == Call::WaitIdle).filter(|it| it.answer == Answer::Done).find_map(|wait| {
-        let (task, _) = h.accepted().find(|&(task, offer)| {
-            let over = h.end(Call::Run(task)).min(h.begin(Call::Destroy(task)));
-            offer.end < wait.begin && wait.end < over.min(h.excused(task))
-        })?;
-        Some(h.convict(G12, task, "had yet to end when a later wait_idle returned", &[wait]))
+        let stay = stays.iter().find(|it| it.begin < wait.begin && wait.end < it.end)?;
+        let what = "had yet to end when a later wait_idle returned";
+        Some(h.convict(G12, stay.call.task()?, what, &[wait]))
     })
 }
 

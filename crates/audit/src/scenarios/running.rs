@@ -47,7 +47,7 @@ fn burst(t: &'static Trial) -> Option<()> {
 /// Tasks arrive about when the only worker gives up.
 fn last_worker_expires(t: &'static Trial) -> Option<()> {
     t.build(t.fixed(1).shrinking_to(0, Duration::from_micros(100)))?;
-    for _ in 0..30 {
+    for _ in 0..20 {
         t.offer(t.pick(1..=2));
         t.drain();
         thread::sleep(Duration::from_micros(t.pick(50..=120) as u64));

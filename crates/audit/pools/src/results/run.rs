@@ -37,9 +37,11 @@ pub fn everything() -> Result<Results> {
     }
 
     println!("auditing");
-    let audits = ["audited-pools".into(), "planted".into()].into_iter();
-    let audits: Vec<String> = audits.chain(OLDER.iter().map(|it| it.binary())).collect();
-    let reports = at_once(&audits, |name| audit(&built.join(name)).with_context(|| name.clone()));
+    let audits = [("audited-pools".into(), &[][..]), ("planted".into(), &[])].into_iter();
+    let audits: Vec<_> = audits.chain(OLDER.iter().map(|it| (it.binary(), it.options))).collect();
+    let reports = at_once(&audits, |(name, options)| {
+        audit(&built.join(name), options).with_context(|| name.clone())
+    });
     let mut reports = reports.into_iter().collect::<Result<Vec<_>>>()?;
 
     println!("running the stand-alone programs\n");
@@ -59,9 +61,9 @@ fn at_once<T: Sync, R: Send>(items: &[T], action: impl Fn(&T) -> R + Sync) -> Ve
     })
 }
 
-fn audit(program: &Path) -> Result<Report> {
+fn audit(program: &Path, options: &[&str]) -> Result<Report> {
     let sh = Shell::new()?;
-    let output = cmd!(sh, "{program} --format json").ignore_status().output()?;
+    let output = cmd!(sh, "{program} --format json {options...}").ignore_status().output()?;
     // 1 means that something was found.
     ensure!(
         matches!(output.status.code(), Some(0 | 1)),
