@@ -71,11 +71,15 @@ fn batch_against_a_stop_whose_drain_is_kept() {
 /// The first task wins at once. The others end only when interrupted, and then claim success too.
 fn race_of<const N: usize>(builder: tidypool::Builder) -> usize {
     let (pool, probes) = (asleep(builder), probes::<N>());
+    let data = Data::default();
     let tasks = probes.iter().enumerate().map(|(index, probe)| {
-        let capture = probe.capture();
+        let (capture, data) = (probe.capture(), data.clone());
         move |cx: &Context| {
             capture.run();
-            assert!(index == 0 || cx.sleep(FOREVER).is_err());
+            match index {
+                0 => data.set(1),
+                _ => assert!(cx.sleep(FOREVER).is_err() && data.get() == 1),
+            }
             Ok::<_, ()>(index)
         }
     });

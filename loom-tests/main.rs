@@ -10,9 +10,11 @@ mod litmus;
 
 // Parts, with no bound on preemptions.
 mod ctl;
+mod cursors;
 mod handle;
 mod parking;
 mod queue;
+mod visibility;
 mod worker_lock;
 
 // The whole pool.

@@ -8,15 +8,15 @@ use tidypool::platform::Loom;
 use tidypool::{Builder, Container, Context, Job, Queue, Task};
 
 /// Its number is plain data, so reading it checks that the push happened before the pop (G12).
-struct Numbered(Data, #[expect(dead_code, reason = "held for its drop")] Capture);
+pub struct Numbered(pub Data, #[expect(dead_code, reason = "held for its drop")] pub Capture);
 
 impl Job for Numbered {
     fn run(&mut self, _: &Context<'_>) {}
 }
 
-type Shared<J = Numbered> = Arc<JobQueue<J>>;
+pub type Shared<J = Numbered> = Arc<JobQueue<J>>;
 
-fn open<J: Job>(capacity: Option<usize>) -> Shared<J> {
+pub fn open<J: Job>(capacity: Option<usize>) -> Shared<J> {
     let start = Position::ZERO.plus(usize::MAX - 1);
     let queue = JobQueue::new(capacity, start, &Loom, 0).unwrap();
     queue.set_guard(false);
@@ -24,7 +24,7 @@ fn open<J: Job>(capacity: Option<usize>) -> Shared<J> {
 }
 
 /// Returns whether the pusher must wake a sleeper.
-fn push(queue: &Shared, number: u32, probe: &Probe) -> Result<bool, ClaimError> {
+pub fn push(queue: &Shared, number: u32, probe: &Probe) -> Result<bool, ClaimError> {
     let job = Numbered(Data::default(), probe.capture());
     job.0.set(number);
     Ok(queue.claim()?.fill(job).is_some())
@@ -39,7 +39,7 @@ fn pusher(
     race(queue, move |queue| push(&queue, number, &probe))
 }
 
-fn pop(queue: &Shared) -> Option<u32> {
+pub fn pop(queue: &Shared) -> Option<u32> {
     queue.pop().map(|job| job.0.get())
 }
 
@@ -83,6 +83,21 @@ fn two_consumers_on_the_ring() {
 #[test]
 fn two_consumers_across_a_block_boundary() {
     part([Some(1), Some(2)], || two_consumers(None));
+}
+
+/// G2, G13: one finds the next block, and the other may use what that one found.
+#[test]
+fn two_consumers_entering_a_block() {
+    part([Some(2), Some(3)], || {
+        let (queue, probes) = (open(None), probes::<4>());
+        (0..4).for_each(|n| drop(push(&queue, n, &probes[n as usize])));
+        assert_eq!([pop(&queue), pop(&queue)], [Some(0), Some(1)]);
+        let other = race(&queue, |queue| pop(&queue));
+        let (mine, theirs) = (pop(&queue), other.join().unwrap());
+        assert_eq!((mine.min(theirs), mine.max(theirs)), (Some(2), Some(3)));
+        assert_eq!(drain(&queue, &probes), []);
+        mine
+    });
 }
 
 fn pop_against_push(capacity: Option<usize>) -> Option<u32> {
@@ -218,18 +233,27 @@ fn watch_against_push() {
     });
 }
 
+fn request_for_room_against_a_pop(prepare: fn(&Shared)) -> Vec<u32> {
+    let (queue, probes) = (open(Some(1)), probes::<2>());
+    push(&queue, 0, &probes[0]).unwrap();
+    prepare(&queue);
+    let consumer = race(&queue, |queue| pop(&queue));
+    queue.room.wait(tidypool::parts::Deadline::NEVER, || (!queue.request_room()).then_some(()));
+    push(&queue, 1, &probes[1]).unwrap();
+    assert_eq!(consumer.join().unwrap(), Some(0));
+    drain(&queue, &probes)
+}
+
 /// G5
 #[test]
 fn request_for_room_against_pop() {
-    part([vec![1]], || {
-        let (queue, probes) = (open(Some(1)), probes::<2>());
-        push(&queue, 0, &probes[0]).unwrap();
-        let consumer = race(&queue, |queue| pop(&queue));
-        queue.room.wait(tidypool::parts::Deadline::NEVER, || (!queue.request_room()).then_some(()));
-        push(&queue, 1, &probes[1]).unwrap();
-        assert_eq!(consumer.join().unwrap(), Some(0));
-        drain(&queue, &probes)
-    });
+    part([vec![1]], || request_for_room_against_a_pop(|_| ()));
+}
+
+/// G5: the flag is left over from a submitter that gave up, so this request changes no bit.
+#[test]
+fn second_request_for_room_against_pop() {
+    part([vec![1]], || request_for_room_against_a_pop(|queue| assert!(queue.request_room())));
 }
 
 /// G2: one of the two gets the entry, and neither reads it under the other.
@@ -244,6 +268,19 @@ fn clearing_a_cancelled_head_against_pop() {
         let cleared = queue.pop_cancelled(false).is_some();
         assert_ne!(cleared, consumer.join().unwrap());
         probe.assert_ran(false);
+        cleared
+    });
+}
+
+/// G5: the second waker takes the first one's place, and leaves the task's state as it was.
+#[test]
+fn listening_to_the_head_again_against_its_cancellation() {
+    part([false, true], || {
+        let (queue, (task, handle)) = (open::<Task>(Some(1)), with_handle(|_| ()).unwrap());
+        assert!(queue.claim().unwrap().fill(task).is_none() && queue.pop_cancelled(true).is_none());
+        let canceller = spawn(move || handle.cancel());
+        let cleared = queue.pop_cancelled(true).is_some();
+        assert!(canceller.join().unwrap());
         cleared
     });
 }

@@ -3,6 +3,8 @@
 #[cfg(loom)]
 pub mod checked;
 #[cfg(loom)]
+mod weaken;
+#[cfg(loom)]
 pub use checked::{AtomicPtr, AtomicU32, AtomicUsize, LeakCheck, UnsafeCell};
 #[cfg(not(loom))]
 pub use native::*;

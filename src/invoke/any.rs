@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::{Failure, InvokeAnyError};
 use crate::memory::{Shared, try_collect};
 use crate::platform::Deadline;
-use crate::sync::{AcqRel, Acquire, AtomicU32};
+use crate::sync::{Acquire, AtomicU32, Release};
 use crate::{Context, Reason, Spawner};
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -12,6 +12,7 @@ use core::time::Duration;
 /// The winner itself interrupts the others, because the caller may be held up by one of them: it
 /// may be waiting for room behind it, or running it.
 struct Race {
+    /// The winner's `Release` pairs with the `Acquire` of each loser that it interrupts.
     is_won: AtomicU32,
 }
 
@@ -31,7 +32,7 @@ impl Race {
         }
         let result = cx.also_interrupted_by(&|| self.is_won(), task);
         if result.is_ok() {
-            if self.is_won.fetch_or(1, AcqRel) != 0 {
+            if self.is_won.fetch_or(1, Release) != 0 {
                 return None;
             }
             cx.host.ring();

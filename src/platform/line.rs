@@ -1,14 +1,15 @@
 //! Threads that wait for a condition, in order of arrival.
 
 use super::{Deadline, Platform, Roster};
-use crate::sync::{AcqRel, Acquire, AtomicU32, AtomicUsize, Relaxed, Release};
+use crate::sync::{Acquire, AtomicU32, AtomicUsize, Relaxed, Release};
 use alloc::sync::Arc;
 use alloc::task::Wake;
 use core::task::Waker;
 use core::time::Duration;
 
 struct Waiter {
-    /// Kept apart from the parker's token, which an attempt may use up.
+    /// Kept apart from the parker's token, which an attempt may use up. Each store pairs with the
+    /// CAS in `wait`.
     woken: AtomicU32,
     thread: Waker,
 }
@@ -33,7 +34,7 @@ impl Line {
         let me = Waiter { woken: AtomicU32::new(0), thread: self.platform.waker() };
         let result = self.waiters.with_entry(me, |me| {
             // Pairs with the decrement below: either that sees this waiter, or this sees its effects.
-            self.length.fetch_add(1, AcqRel);
+            self.length.fetch_add(1, Acquire);
             loop {
                 if let Some(result) = attempt() {
                     return Some(result);
@@ -41,12 +42,11 @@ impl Line {
                 if deadline.left(self.platform) == Some(Duration::ZERO) {
                     return None;
                 }
-                // Pairs with `wake_first` and `wake_all`.
                 let woken = || me.woken.compare_exchange(1, 0, Acquire, Relaxed).ok();
                 deadline.wait(self.platform, self.spin, woken)?;
             }
         });
-        if self.length.fetch_sub(1, AcqRel) > 1 {
+        if self.length.fetch_sub(1, Release) > 1 {
             self.wake_first();
         }
         result

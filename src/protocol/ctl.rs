@@ -1,7 +1,7 @@
 //! The control word: the run state in the top 3 bits and the worker count in the other 29, so that
 //! one CAS checks the first and changes the second.
 
-use crate::sync::{AcqRel, Acquire, AtomicU32};
+use crate::sync::{Acquire, AtomicU32, Relaxed, Release};
 use static_assertions::{const_assert, const_assert_eq};
 
 const COUNT_BITS: u32 = 29;
@@ -77,8 +77,9 @@ const fn is_before(earlier: RunState, later: RunState) -> bool {
     (Snapshot::new(earlier, COUNT_MASK).0 as i32) < (Snapshot::new(later, 0).0 as i32)
 }
 
-/// Every change is `AcqRel` and pairs with every later access, so whoever sees a state sees all that
-/// the workers who left before it did (G12).
+/// Every change is a `Release` and pairs with every later `load`, so whoever sees a state sees all
+/// that the workers who left before it did (G12). A change acquires nothing: its caller holds the
+/// main lock, or takes it next.
 pub struct Ctl(AtomicU32);
 
 impl Default for Ctl {
@@ -101,7 +102,7 @@ impl Ctl {
 
     /// The CAS loop behind every transition. Returns whether `change` gave a new value.
     fn update(&self, change: impl Fn(Snapshot) -> Option<Snapshot>) -> bool {
-        self.0.fetch_update(AcqRel, Acquire, |old| change(Snapshot(old)).map(|new| new.0)).is_ok()
+        self.0.fetch_update(Release, Relaxed, |old| change(Snapshot(old)).map(|new| new.0)).is_ok()
     }
 
     /// Counts one more worker, if the pool is running and has fewer than `limit` (G4).
@@ -115,7 +116,7 @@ impl Ctl {
 
     /// Undoes one `reserve`.
     pub fn release(&self) {
-        self.0.fetch_sub(1, AcqRel);
+        self.0.fetch_sub(1, Release);
     }
 
     /// Moves to `target` unless the state is there or beyond (G1). Returns whether it moved.
@@ -129,6 +130,6 @@ impl Ctl {
     #[must_use]
     pub fn tidy(&self, seen: Snapshot) -> bool {
         let tidying = Snapshot::new(RunState::Tidying, 0);
-        self.0.compare_exchange(seen.0, tidying.0, AcqRel, Acquire).is_ok()
+        self.0.compare_exchange(seen.0, tidying.0, Release, Relaxed).is_ok()
     }
 }

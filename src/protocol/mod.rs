@@ -45,7 +45,7 @@ pub struct Core<J: Job> {
     /// A copy of the policy's code, written under the main lock, so that a refusal need not take it.
     policy_code: Unordered,
     /// Set by `shutdown_now`, for threads that are not workers. The state cannot tell them, since the
-    /// pool may end either way while they run.
+    /// pool may end either way while they run. The store pairs with the load in `was_stopped`.
     stopped: AtomicU32,
     queue: JobQueue<J>,
     main: CachePadded<Mutex<Main<J>>>,

@@ -5,12 +5,13 @@
 
 use super::ctl::Ctl;
 use crate::journal::step;
-use crate::sync::{AcqRel, Acquire, AtomicU32};
+use crate::sync::{Acquire, AtomicU32, Relaxed, Release};
 
 const BUSY: u32 = 1;
 const INTERRUPTED: u32 = 2;
 
-/// Every change is a read-modify-write, so a worker that clears an interrupt sees what caused it.
+/// Every change is a read-modify-write, so an interrupt's `Release` pairs with the `Acquire` of
+/// whoever sees or clears it, who then sees what caused it.
 pub struct WorkerLock(AtomicU32);
 
 impl Default for WorkerLock {
@@ -22,7 +23,7 @@ impl Default for WorkerLock {
 impl WorkerLock {
     /// Clears a stale interrupt (G8), and sets it again if the pool is stopping (G7).
     pub fn lock(&self, ctl: &Ctl) {
-        self.0.swap(BUSY, AcqRel);
+        self.0.swap(BUSY, Acquire);
         step("Lock");
         if ctl.load().is_stopping() {
             self.interrupt();
@@ -31,23 +32,23 @@ impl WorkerLock {
     }
 
     pub fn unlock(&self) {
-        self.0.fetch_and(!BUSY, AcqRel);
+        self.0.fetch_and(!BUSY, Relaxed);
     }
 
     /// Never reaches a task, not even the caller's own (G6).
     #[must_use]
     pub fn interrupt_if_idle(&self) -> bool {
-        self.0.compare_exchange(0, INTERRUPTED, AcqRel, Acquire).is_ok()
+        self.0.compare_exchange(0, INTERRUPTED, Release, Relaxed).is_ok()
     }
 
     /// Only for a pool that is stopping.
     pub fn interrupt(&self) {
-        self.0.fetch_or(INTERRUPTED, AcqRel);
+        self.0.fetch_or(INTERRUPTED, Release);
     }
 
     #[cfg(loom)]
     pub fn is_busy(&self) -> bool {
-        self.0.load(Acquire) & BUSY != 0
+        self.0.load(Relaxed) & BUSY != 0
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -56,6 +57,6 @@ impl WorkerLock {
 
     /// For the worker, while idle.
     pub fn take_interrupt(&self) -> bool {
-        self.is_interrupted() && self.0.swap(0, AcqRel) != 0
+        self.is_interrupted() && self.0.swap(0, Acquire) != 0
     }
 }

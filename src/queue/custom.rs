@@ -1,7 +1,7 @@
 //! Storage that the user supplies. The cursors still count the jobs; it only chooses their order.
 
 use crate::platform::{Mutex, stall_until};
-use crate::sync::{Acquire, AtomicUsize, Relaxed, Release, Unordered};
+use crate::sync::{AtomicUsize, Relaxed, Unordered};
 use crate::task::Host;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -52,7 +52,7 @@ pub enum Pick {
 }
 
 /// Between a claim on a cursor and the container's call, a thread takes one from a count and gives one
-/// to the other. Each taking pairs with the givings before it.
+/// to the other. It gives after it has had the lock and takes before, so the lock orders the two.
 pub struct Custom<J> {
     container: Mutex<Box<dyn Container<J>>>,
     vacant: AtomicUsize,
@@ -80,10 +80,10 @@ impl<J: 'static> Custom<J> {
 
     /// The caller's claim means that one is in `from`, or on its way.
     fn call(&self, from: &AtomicUsize, to: &AtomicUsize, call: impl FnOnce(&mut dyn Container<J>)) {
-        let take_one = || from.fetch_update(Acquire, Relaxed, |n| n.checked_sub(1)).is_ok();
+        let take_one = || from.fetch_update(Relaxed, Relaxed, |n| n.checked_sub(1)).is_ok();
         stall_until(self.host.platform, take_one);
         self.with_container(call);
-        to.fetch_add(1, Release);
+        to.fetch_add(1, Relaxed);
     }
 
     #[inline(never)]

@@ -89,7 +89,7 @@ impl<J> Current<J> {
         (self.start.load(Relaxed) == start.with(0)).then_some(slots)
     }
 
-    /// Under the directory's lock.
+    /// Under the directory's lock. Each `Release` pairs with a load in `get`.
     fn advance(&self, start: Position, slots: *const Slot<J>) {
         if !start.is_before(Position::of(self.start.load(Relaxed))) {
             self.start.store(start.with(Self::MOVING), Relaxed);

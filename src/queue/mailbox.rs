@@ -1,6 +1,6 @@
 //! Hand-off: one message, straight to one worker.
 
-use crate::sync::{AcqRel, Acquire, AtomicU32, Release, UnsafeCell};
+use crate::sync::{AcqRel, Acquire, AtomicU32, Relaxed, Release, UnsafeCell};
 use core::task::Waker;
 
 /// A sender has the slot.
@@ -10,7 +10,11 @@ const FULL: u32 = 1 << 1;
 const OPENING: u32 = 1 << 2;
 const OPEN: u32 = 1 << 3;
 
-/// Every change of the state pairs with the next, so each user of a cell sees the last one's work.
+/// Every change of the state is a read-modify-write, so a `Release` pairs with every later `Acquire`:
+///
+/// - setting `OPEN` hands the waker to `send` and `nudge`, and takes what an earlier `nudge` was for;
+/// - setting `FULL` hands the message to `take`;
+/// - clearing `WRITING` hands its cell to the next `send`.
 pub struct Mailbox<T> {
     state: AtomicU32,
     message: UnsafeCell<Option<T>>,
@@ -33,7 +37,7 @@ impl<T> Default for Mailbox<T> {
 impl<T> Mailbox<T> {
     /// Names the thread to wake. The owner calls this once, before it first waits.
     pub fn open(&self, owner: Waker) {
-        if self.state.fetch_or(OPENING, AcqRel) & OPENING == 0 {
+        if self.state.fetch_or(OPENING, Relaxed) & OPENING == 0 {
             // SAFETY: only one call gets here, and nobody reads the waker before `OPEN`.
             self.owner.with_mut(|place| unsafe { *place = Some(owner) });
             self.state.fetch_or(OPEN, AcqRel);
@@ -43,7 +47,7 @@ impl<T> Mailbox<T> {
     /// Leaves a message and wakes the owner. The protocol lets one thread at a time call a worker,
     /// so the mailbox is empty; were it not, the message would be dropped.
     pub fn send(&self, message: T) {
-        if self.state.fetch_or(WRITING, AcqRel) & WRITING == 0 {
+        if self.state.fetch_or(WRITING, Acquire) & WRITING == 0 {
             // SAFETY: `WRITING` keeps other senders out, and `take` waits for `FULL`.
             self.message.with_mut(|place| unsafe { *place = Some(message) });
             self.wake(self.state.fetch_or(FULL, AcqRel));
@@ -64,7 +68,7 @@ impl<T> Mailbox<T> {
 
     pub fn take(&self) -> Option<T> {
         let claim = |state| (state & FULL != 0).then_some(state & !FULL);
-        self.state.fetch_update(AcqRel, Acquire, claim).ok()?;
+        self.state.fetch_update(Acquire, Relaxed, claim).ok()?;
         // SAFETY: this call cleared `FULL`, and `WRITING` still keeps senders out.
         let message = self.message.with_mut(|place| unsafe { (*place).take() });
         self.state.fetch_and(!WRITING, Release);

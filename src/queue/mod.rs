@@ -5,8 +5,9 @@
 //! slots. The cursors' low bits carry flags that must change in one step with the queue; see
 //! `signals.rs`.
 //!
-//! Every change of a cursor is `AcqRel` and pairs with that cursor's other accesses. Jobs themselves
-//! are ordered by their slots.
+//! Every change of a cursor is `AcqRel` and pairs with that cursor's later changes and `Acquire` loads,
+//! so whoever reads one cursor finds the other at least as far on as its mover did. Jobs themselves are
+//! ordered by their slots.
 
 mod custom;
 mod list;
@@ -37,7 +38,8 @@ use slot::Slot;
 
 struct Cursor {
     word: AtomicUsize,
-    /// The cursor may advance up to here without a look at the other side. It may lag.
+    /// The cursor may advance up to here without a look at the other side. It may lag. Raising it
+    /// pairs with its load, which so stands in for that look.
     limit: AtomicUsize,
 }
 
@@ -208,7 +210,7 @@ impl<J: Job> JobQueue<J> {
             let must_wake = tail & (SLEEPERS | WATCHED) == SLEEPERS;
             let flags = Position::flags(tail) | if must_wake { WATCHED } else { 0 };
             let next = position.plus(1).with(flags);
-            if self.tail.word.compare_exchange(tail, next, AcqRel, Acquire).is_ok() {
+            if self.tail.word.compare_exchange(tail, next, AcqRel, Relaxed).is_ok() {
                 return Ok(Claim { queue: self, position, watch: must_wake.then_some(Watch(())) });
             }
             stand_back();

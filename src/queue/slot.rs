@@ -95,7 +95,8 @@ impl<J: Job> Slot<J> {
     ) -> bool {
         let mut held = false;
         stall_until(platform, || {
-            let stamp = self.stamp.load(Acquire);
+            // The job is touched only after `hold`, which acquires.
+            let stamp = self.stamp.load(Relaxed);
             held = stamp == position.with(PEEKABLE) && self.hold(position);
             held || stamp == position.with(FILLED) || position.is_before(Position::of(stamp))
         });

@@ -5,7 +5,7 @@ use super::signals::BLOCKED;
 use super::{JobQueue, Position, Slot, Storage};
 use crate::memory::extend_reserved;
 use crate::platform::stand_back;
-use crate::sync::{AcqRel, Acquire};
+use crate::sync::{AcqRel, Acquire, Relaxed};
 use crate::task::{Job, Ticket};
 use alloc::vec::Vec;
 
@@ -58,7 +58,7 @@ impl<J: Job> JobQueue<J> {
     pub fn take_all(&self) -> Vec<J> {
         let (mut jobs, tail) = (Vec::new(), self.tail.position());
         loop {
-            let head = self.head.word.load(Acquire);
+            let head = self.head.word.load(Relaxed);
             let (first, count) = (Position::of(head), tail.since(Position::of(head)));
             let has_room = match &self.storage {
                 Storage::Ring(_) => true,
@@ -104,7 +104,7 @@ impl<J: Job> JobQueue<J> {
     #[inline]
     fn advance(&self, head: usize, count: usize) -> bool {
         let next = Position::of(head).plus(count).with(0);
-        let claimed = self.head.word.compare_exchange(head, next, AcqRel, Acquire).is_ok();
+        let claimed = self.head.word.compare_exchange(head, next, AcqRel, Relaxed).is_ok();
         if claimed && head & BLOCKED != 0 {
             self.room.wake_first();
         }

@@ -2,7 +2,7 @@
 
 use crate::memory::{OutOfMemory, Shared};
 use crate::platform::BriefLock;
-use crate::sync::{AcqRel, Acquire, AtomicUsize, Relaxed};
+use crate::sync::{Acquire, AtomicUsize, Relaxed, Release};
 use crate::task::Host;
 use crate::{JoinError, Panic};
 use alloc::sync::Arc;
@@ -82,7 +82,8 @@ impl Pending {
 
 impl Drop for Pending {
     fn drop(&mut self) {
-        if self.0.pending.fetch_sub(1, AcqRel) == 1 {
+        // Pairs with `is_quiet`.
+        if self.0.pending.fetch_sub(1, Release) == 1 {
             self.0.owner.wake_by_ref();
         }
     }

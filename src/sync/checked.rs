@@ -8,6 +8,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic fails the model")]
 
+use super::weaken;
 use core::sync::atomic::Ordering::{self, Relaxed};
 use loom::sync::{Condvar, atomic as real};
 use loom::thread::{self, Thread};
@@ -116,10 +117,15 @@ macro_rules! accesses {
                 Self { real: value.into(), shadows: Mutex::default(), newest: value.into() }
             }
 
+            #[track_caller]
             pub fn load(&self, order: Ordering) -> $value {
                 if IS_PEEKING.get() {
                     return self.newest.load(Relaxed);
                 }
+                self.read(weaken::success(order))
+            }
+
+            fn read(&self, order: Ordering) -> $value {
                 if STALE_READS_LEFT.get() == 0 || IS_UNEXPLORED.get() {
                     // A CAS that fails reads the newest value and orders no more than a load.
                     let never = (u32::MAX >> 1) as usize as $value;
@@ -139,16 +145,20 @@ macro_rules! accesses {
                 value
             }
 
+            #[track_caller]
             pub fn store(&self, value: $value, order: Ordering) {
                 self.swap(value, order);
             }
 
+            #[track_caller]
             pub fn swap(&self, value: $value, order: Ordering) -> $value {
+                let order = weaken::success(order);
                 let old = self.modify(|real| real.swap(value, order));
                 self.wrote(value);
                 old
             }
 
+            #[track_caller]
             pub fn compare_exchange(
                 &self,
                 old: $value,
@@ -156,6 +166,7 @@ macro_rules! accesses {
                 success: Ordering,
                 failure: Ordering,
             ) -> Result<$value, $value> {
+                let (success, failure) = (weaken::success(success), weaken::failure(failure));
                 self.modify(|real| real.compare_exchange(old, new, success, failure))
                     .inspect(|_| self.wrote(new))
             }
@@ -173,19 +184,22 @@ macro_rules! accesses {
 macro_rules! arithmetic {
     ($atomic:ty, $value:ty: $($name:ident => $apply:path),+) => {
         impl $atomic {
-            $(pub fn $name(&self, operand: $value, order: Ordering) -> $value {
+            $(#[track_caller]
+            pub fn $name(&self, operand: $value, order: Ordering) -> $value {
+                let order = weaken::success(order);
                 let old = self.modify(|real| real.$name(operand, order));
                 self.wrote($apply(old, operand));
                 old
             })+
 
+            #[track_caller]
             pub fn fetch_update(
                 &self,
                 success: Ordering,
                 failure: Ordering,
                 mut change: impl FnMut($value) -> Option<$value>,
             ) -> Result<$value, $value> {
-                let mut old = self.load(failure);
+                let mut old = self.read(weaken::failure(failure));
                 while let Some(new) = change(old) {
                     match self.compare_exchange(old, new, success, failure) {
                         Ok(old) => return Ok(old),

@@ -165,6 +165,7 @@ impl Host {
         // SAFETY: as above, and nobody else claims it.
         self.contain(unsafe { callback.as_mut() });
         listener.fired_by.set(0);
+        // Pairs with `try_disarm`.
         listener.state.store(OFF, Release);
         owner.wake();
     }

@@ -1,10 +1,14 @@
 //! The state of a task that has a handle: one word, and the two wakers that it guards.
 //!
-//! The word only gains bits, apart from those that say that a waker is stored. Every change is
-//! `AcqRel` and pairs with the others, so each step sees all that came before it.
+//! The word only gains bits, apart from those that say that a waker is stored. Every change is a
+//! read-modify-write, so a `Release` pairs with every later `Acquire`. They hand over three things:
+//!
+//! - the outcome, from `settle` and `publish` to `detach` and the loads;
+//! - a waker, from `WakerSlot::store` to `publish`, `cancel` and `interrupt`;
+//! - what came before a claim, a cancellation or an interrupt, to whoever sees it.
 
 use super::TaskState;
-use crate::sync::{AcqRel, Acquire, AtomicU32, UnsafeCell};
+use crate::sync::{AcqRel, Acquire, AtomicU32, Relaxed, Release, UnsafeCell};
 use core::task::Waker;
 
 /// Someone has taken the closure, to run it or to drop it.
@@ -31,13 +35,13 @@ impl<const STORED: u32, const EVENT: u32> WakerSlot<STORED, EVENT> {
     /// # Safety
     /// Calls must not overlap.
     unsafe fn store(&self, word: &AtomicU32, waker: &Waker) -> bool {
-        if word.fetch_and(!STORED, AcqRel) & EVENT != 0 {
+        if word.fetch_and(!STORED, Relaxed) & EVENT != 0 {
             return false;
         }
         let waker = Some(waker.clone());
         // SAFETY: `STORED` is clear, so the event leaves the slot alone.
         let _replaced = self.0.with_mut(|slot| unsafe { slot.replace(waker) });
-        let is_stored = word.fetch_or(STORED, AcqRel) & EVENT == 0;
+        let is_stored = word.fetch_or(STORED, Release) & EVENT == 0;
         if !is_stored {
             // SAFETY: the event found `STORED` clear. Left here, the waker would drop on a worker.
             let _unused = self.0.with_mut(|slot| unsafe { slot.replace(None) });
@@ -105,7 +109,7 @@ impl State {
     /// True for at most one caller of this and `cancel`.
     #[inline]
     pub fn claim(&self) -> bool {
-        self.word.fetch_or(CLAIMED, AcqRel) & CLAIMED == 0
+        self.word.fetch_or(CLAIMED, Release) & CLAIMED == 0
     }
 
     pub fn cancel(&self) -> bool {
@@ -118,11 +122,11 @@ impl State {
 
     /// Of this and `hand_back`, the second returns true, and its caller must cancel the task.
     pub fn tie(&self) -> bool {
-        self.word.fetch_or(TIED, AcqRel) & HANDED_BACK != 0
+        self.word.fetch_or(TIED, Relaxed) & HANDED_BACK != 0
     }
 
     pub fn hand_back(&self) -> bool {
-        self.word.fetch_or(HANDED_BACK, AcqRel) & TIED != 0
+        self.word.fetch_or(HANDED_BACK, Relaxed) & TIED != 0
     }
 
     /// Returns whether the task had yet to end.
@@ -136,13 +140,13 @@ impl State {
     /// Returns whether the outcome is the caller's to drop, because the handle is gone.
     #[inline]
     pub fn settle(&self) -> bool {
-        self.word.fetch_or(SETTLED, AcqRel) & DETACHED != 0
+        self.word.fetch_or(SETTLED, Release) & DETACHED != 0
     }
 
     /// Returns whether the outcome is the caller's to drop, because the task has ended.
     #[inline]
     pub fn detach(&self) -> bool {
-        self.has(SETTLED) || self.word.fetch_or(DETACHED, AcqRel) & SETTLED != 0
+        self.has(SETTLED) || self.word.fetch_or(DETACHED, Acquire) & SETTLED != 0
     }
 
     #[inline]

@@ -4,18 +4,23 @@ mod audit;
 mod check;
 mod conform;
 mod examples;
+mod faults;
 mod firmware;
 mod jar;
 mod jdk;
 mod lanes;
+mod models;
+mod orderings;
 mod package;
 mod qemu;
 mod rust_src;
 mod sanitize;
 mod soak;
+mod source;
 mod tla;
 mod tlc;
 mod tools;
+mod trace;
 
 use anyhow::{Context, Result, bail};
 use std::env;
@@ -34,6 +39,10 @@ usage: cargo xtask <command>
   soak [args]         account for a billion tasks in random pools; --short makes it quick
   sanitize [args]     run the tests and a short soak under the address and thread sanitizers
   audit [args]        try tidypool and other pools against the guarantees
+  trace [--write]     check, or write, docs/traceability.md
+  orderings [filter]  weaken each ordering, and look for a loom model that fails; --quick tries
+                      only the one that failed last time
+  faults [filter]     plant each fault in faults/ and see it caught; --apply-only runs no check
   examples            run the examples
   package             use the packaged crate, and the git repository, from a crate elsewhere
   bench [args]        run the benchmarks; --smoke makes it quick";
@@ -65,6 +74,12 @@ fn run() -> Result<()> {
         ["jdk"] => jdk::run(sh, target, "1000", "0"),
         ["jdk", count] => jdk::run(sh, target, count, "0"),
         ["jdk", count, seed] => jdk::run(sh, target, count, seed),
+        ["trace"] => trace::run(sh, false),
+        ["trace", "--write"] => trace::run(sh, true),
+        ["orderings", ref args @ ..] => orderings::run(sh, target, args),
+        ["faults", "--apply-only"] => faults::apply_only(sh),
+        ["faults"] => faults::run(sh, target, ""),
+        ["faults", filter] => faults::run(sh, target, filter),
         ["examples"] => examples::run(sh),
         ["package"] => package::run(sh),
         ["firmware", ref args @ ..] => firmware::run(sh, target, args),

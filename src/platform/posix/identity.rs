@@ -1,7 +1,7 @@
 //! A number for each thread. Neither a `pthread_t` nor the kernel's id will do, since both are used
 //! again. Without `std` the only storage that a thread has is under a pthreads key.
 
-use crate::sync::{AcqRel, Acquire, AtomicUsize, Relaxed};
+use crate::sync::{Acquire, AtomicUsize, Relaxed, Release};
 use core::num::NonZeroUsize;
 use core::ptr;
 use libc::{c_void, pthread_key_t};
@@ -51,16 +51,17 @@ extern "C" fn keep(stored: *mut c_void) {
 fn key() -> Option<pthread_key_t> {
     const NONE: usize = usize::MAX;
     static KEY: AtomicUsize = AtomicUsize::new(NONE);
-    if KEY.load(Acquire) == NONE {
+    if KEY.load(Relaxed) == NONE {
         let mut key = 0;
         // SAFETY: the pointer is valid, and a key that loses the race was never used.
         unsafe {
             if libc::pthread_key_create(&mut key, Some(keep)) == 0
-                && KEY.compare_exchange(NONE, key as usize, AcqRel, Acquire).is_err()
+                && KEY.compare_exchange(NONE, key as usize, Release, Relaxed).is_err()
             {
                 libc::pthread_key_delete(key);
             }
         }
     }
+    // Pairs with the CAS that won, after which the key is ready for use.
     Some(KEY.load(Acquire)).filter(|&key| key != NONE).map(|key| key as pthread_key_t)
 }

@@ -72,6 +72,7 @@ pub fn park(timeout: Option<Duration>) {
 
 fn wake(thread: *const ()) {
     let token = Token::of(thread.addr());
+    // Pairs with `park`.
     token.word.fetch_or(token.bit, Release);
     // Even if the bit was set: whoever set it may have been preempted before this call.
     token.futex(libc::FUTEX_WAKE_BITSET, 1, None);
