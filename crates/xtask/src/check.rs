@@ -1,6 +1,7 @@
 //! Every check, cheapest first. It stops at the first that fails.
 
-use crate::{bench, conform, examples, firmware, jar, jdk, package, soak, tla, tools};
+use crate::{audit, bench, conform, examples, faults, firmware, jar, jdk, package};
+use crate::{soak, tla, tools, trace};
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::time::Instant;
@@ -30,6 +31,9 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
         }),
         ("clippy", &|| run(clippy("--workspace --all-targets --all-features"))),
         ("clippy under loom", &|| run(loom("clippy --all-targets -- -D warnings"))),
+        ("lints of the audit", &|| audit::run(sh, target, &["--lint"])),
+        ("traceability", &|| trace::run(sh, false)),
+        ("faults apply", &|| faults::apply_only(sh)),
         ("docs", &|| run(cargo("doc --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))),
         // Features only add, so these are built once. Every later step runs the default build.
         ("tests", &|| run(cargo("test --all-features"))),

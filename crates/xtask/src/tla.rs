@@ -15,15 +15,19 @@ use xshell::Shell;
 /// These go without TLC's costly coverage, so their module's other configurations must fire every
 /// action.
 const UNCOVERED: &[&str] = &["Pool-grow", "Pool-last-worker", "Pool-unbounded"];
+/// Configurations with this in their names run only if the filter has it too.
+pub const DEEP: &str = "deep";
 /// These start first, so that no core is left to finish one alone.
 const LONGEST: &[&str] =
     &["Pool-grow", "Pool-last-worker", "Pool-unbounded", "Wake-submitters", "Queue-sweep"];
 
 pub fn run(sh: &Shell, target: &Path, filter: Option<&str>) -> Result<()> {
     let pattern = filter.unwrap_or("");
+    let is_chosen =
+        |name: &&str| name.contains(pattern) && name.contains(DEEP) == pattern.contains(DEEP);
     let files = sh.read_dir("tla/configs")?;
     let names = files.iter().filter_map(|file| file.file_name()?.to_str()?.strip_suffix(".cfg"));
-    let mut names: Vec<_> = names.filter(|name| name.contains(pattern)).collect();
+    let mut names: Vec<_> = names.filter(is_chosen).collect();
     ensure!(!names.is_empty(), "no configuration in tla/configs has `{pattern}` in its name");
     names.sort_by_key(|name| !LONGEST.contains(name));
 
@@ -65,7 +69,7 @@ fn check(sh: &Shell, jar: &Path, target: &Path, name: &str, workers: usize) -> R
     let config = sh.read_file(dir.join(format!("configs/{name}.cfg")))?;
     let expected = config.lines().filter_map(|line| line.strip_prefix(r"\* Expect:"));
     let expected: Vec<_> = expected.map(str::trim).collect();
-    let is_covered = expected.is_empty() && !UNCOVERED.contains(&name);
+    let is_covered = expected.is_empty() && !UNCOVERED.contains(&name) && !name.contains(DEEP);
 
     let start = Instant::now();
     let scratch = &target.join("tlc").join(name);
