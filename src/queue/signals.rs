@@ -4,7 +4,7 @@
 //! next push (or pop) is a CAS on the same word, so it cannot miss the flag, and no fence is needed.
 
 use super::{JobQueue, Position};
-use crate::sync::{AcqRel, Acquire, Relaxed};
+use crate::sync::{AcqRel, Acquire};
 use crate::task::Job;
 
 /// In the tail: only the holder of the main lock may push. Set once the pool is shut down, and
@@ -45,7 +45,7 @@ impl<J: Job> JobQueue<J> {
 
     #[cfg(loom)]
     pub fn is_guarded(&self) -> bool {
-        self.tail.word.load(Relaxed) & GUARDED != 0
+        self.tail.word.load(crate::sync::Relaxed) & GUARDED != 0
     }
 
     pub fn is_guarded_and_empty(&self) -> bool {
