@@ -8,7 +8,7 @@ use tidypool::platform::Loom;
 use tidypool::{Builder, Container, Context, Job, Queue, Task};
 
 /// Its number is plain data, so reading it checks that the push happened before the pop (G12).
-pub struct Numbered(pub Data, #[expect(dead_code, reason = "held for its drop")] pub Capture);
+pub struct Numbered(pub Data, pub Capture);
 
 impl Job for Numbered {
     fn run(&mut self, _: &Context<'_>) {}
