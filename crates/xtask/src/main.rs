@@ -3,6 +3,8 @@
 mod audit;
 mod check;
 mod conform;
+mod coverage;
+mod deep;
 mod examples;
 mod faults;
 mod firmware;
@@ -10,9 +12,11 @@ mod jar;
 mod jdk;
 mod lanes;
 mod models;
+mod mutants;
 mod orderings;
 mod package;
 mod qemu;
+mod reasons;
 mod rust_src;
 mod sanitize;
 mod soak;
@@ -43,6 +47,10 @@ usage: cargo xtask <command>
   orderings [filter]  weaken each ordering, and look for a loom model that fails; --quick tries
                       only the one that failed last time
   faults [filter]     plant each fault in faults/ and see it caught; --apply-only runs no check
+  mutants [K/N]       mutate the protocol and the queues, or shard K (from 0) of N; --again keeps
+                      the last run's catches
+  coverage            find the branches of the protocol and the queues that nothing takes
+  deep [filter]       run the whole-pool models with 3 preemptions, and TLC on larger pools
   examples            run the examples
   package             use the packaged crate, and the git repository, from a crate elsewhere
   bench [args]        run the benchmarks; --smoke makes it quick";
@@ -80,6 +88,9 @@ fn run() -> Result<()> {
         ["faults", "--apply-only"] => faults::apply_only(sh),
         ["faults"] => faults::run(sh, target, ""),
         ["faults", filter] => faults::run(sh, target, filter),
+        ["mutants", ref args @ ..] => mutants::run(sh, target, args),
+        ["coverage"] => coverage::run(sh, target),
+        ["deep", ref filters @ ..] => deep::run(sh, target, filters),
         ["examples"] => examples::run(sh),
         ["package"] => package::run(sh),
         ["firmware", ref args @ ..] => firmware::run(sh, target, args),

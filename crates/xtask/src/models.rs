@@ -8,12 +8,22 @@ use xshell::{Shell, cmd};
 /// A watchdog, far beyond what any model takes.
 const SECONDS: &str = "1800";
 
+/// Filters that leave out the models which check the checker and the specification.
+pub const OF_THE_CODE: [&str; 4] = ["--skip", "litmus::", "--skip", "conformance"];
+
 pub struct Models(PathBuf);
 
 pub struct Run {
     /// What the model said as it failed.
     pub failure: Option<String>,
     pub stderr: String,
+}
+
+impl Run {
+    pub fn executions(&self) -> u64 {
+        let counts = self.stderr.lines().filter_map(|line| line.split_once(" executions "));
+        counts.filter_map(|(count, _)| count.trim().parse::<u64>().ok()).sum()
+    }
 }
 
 impl Models {

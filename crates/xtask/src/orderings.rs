@@ -6,7 +6,8 @@ mod search;
 mod sites;
 
 use crate::lanes::side_by_side;
-use crate::models::Models;
+use crate::models::{Models, OF_THE_CODE};
+use crate::reasons::Reasons;
 use anyhow::{Result, ensure};
 use search::{Search, Survey, survey};
 use sites::Half;
@@ -16,22 +17,17 @@ use xshell::Shell;
 
 /// Written by this command: `<half>: <the model that fails without it>`.
 const KILLERS: &str = "faults/orderings-needed.txt";
-/// Paragraphs, each of some halves and then, indented, why no model fails without them.
 const REASONS: &str = "faults/orderings-explained.txt";
-
-/// These check the checker and the specification.
-const OTHER_MODELS: [&str; 4] = ["--skip", "litmus::", "--skip", "conformance"];
 
 /// With `--quick` it runs only the remembered models, and writes nothing. Any other arguments choose
 /// the models to search, as for `cargo test`.
 pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     let halves = sites::find(sh)?;
-    let (remembered, reasons) = (sh.read_file(KILLERS)?, sh.read_file(REASONS)?);
-    let explained = explained(&reasons)?;
+    let (remembered, reasons) = (sh.read_file(KILLERS)?, Reasons::read(sh, REASONS)?);
     let models = &Models::build(sh, target)?;
     let search = Search::new(models);
 
-    let all = models.list(sh, &OTHER_MODELS)?;
+    let all = models.list(sh, &OF_THE_CODE)?;
     let remembered: BTreeSet<_> = remembered.lines().filter_map(|it| it.split_once(": ")).collect();
     let mut first: Vec<_> = all.iter().map(String::as_str).collect();
     first.retain(|model| remembered.iter().any(|(_, killer)| killer == model));
@@ -42,7 +38,7 @@ pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     })?;
 
     if args != ["--quick"] {
-        let chosen = models.list(sh, &[&OTHER_MODELS, args].concat())?;
+        let chosen = models.list(sh, &[&OF_THE_CODE, args].concat())?;
         ensure!(!chosen.is_empty(), "no model matches `{}`", args.join(" "));
         let mut chosen: Vec<_> = chosen.iter().map(String::as_str).collect();
         let new: Vec<_> = chosen.iter().copied().filter(|it| !first.contains(it)).collect();
@@ -60,25 +56,13 @@ pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     }
 
     let killers = search.killers();
-    let problems = [search.undecided(), unaccounted(&halves, &killers, &explained)].concat();
-    ensure!(problems.is_empty(), "\n{}", problems.join("\n"));
+    ensure!(search.undecided().is_empty(), "\n{}", search.undecided().join("\n"));
+    let names = halves.iter().map(|half| half.name.clone());
+    reasons.account_for(names.filter(|name| !killers.contains_key(name)).collect())?;
     let operations = BTreeSet::from_iter(halves.iter().map(|half| &half.site)).len();
-    let (needed, explained) = (killers.len(), explained.len());
+    let (needed, explained) = (killers.len(), reasons.names.len());
     println!("{operations} operations: {needed} halves are needed, and {explained} explained");
     Ok(())
-}
-
-fn explained(reasons: &str) -> Result<BTreeSet<&str>> {
-    let mut names = BTreeSet::new();
-    for paragraph in reasons.split("\n\n").filter(|it| !it.starts_with('#')) {
-        let (reason, halves): (Vec<_>, _) = paragraph.lines().partition(|it| it.starts_with(' '));
-        ensure!(
-            reason.is_empty() == halves.is_empty(),
-            "{REASONS} has half an entry:\n{paragraph}"
-        );
-        names.extend(halves);
-    }
-    Ok(names)
 }
 
 /// A site that no model reaches is reported here, and then needs a reason like any other survivor.
@@ -90,20 +74,4 @@ fn compare_sites(halves: &[Half], surveys: &BTreeMap<String, Survey>) -> Result<
     let unseen: Vec<_> = reached.difference(&written).collect();
     ensure!(unseen.is_empty(), "these lines use an ordering that they do not name: {unseen:?}");
     Ok(())
-}
-
-/// Each half must be needed or explained, and not both.
-fn unaccounted(
-    halves: &[Half],
-    killers: &BTreeMap<String, String>,
-    explained: &BTreeSet<&str>,
-) -> Vec<String> {
-    let survivors = halves.iter().map(|half| &*half.name).filter(|it| !killers.contains_key(*it));
-    let survivors: BTreeSet<_> = survivors.collect();
-    let bare = survivors.difference(explained).map(|name| {
-        format!("{name}: no model was seen to need it; add one, weaken it, or explain in {REASONS}")
-    });
-    let spare = explained.difference(&survivors);
-    bare.chain(spare.map(|name| format!("{name}: needs no reason now; take it out of {REASONS}")))
-        .collect()
 }

@@ -24,10 +24,9 @@ pub struct Search<'a> {
 
 pub fn survey(sh: &Shell, models: &Models, names: &[&str]) -> Result<BTreeMap<String, Survey>> {
     let surveys = side_by_side(sh, names, |_, model| {
-        let said = models.expect_pass(model, &[("TIDYPOOL_LIST_SITES", "1")])?.stderr;
-        let counts = said.lines().filter_map(|line| line.split_once(" executions "));
-        let executions = counts.filter_map(|(count, _)| count.trim().parse::<u64>().ok()).sum();
-        let reached = said.lines().filter_map(|line| line.strip_prefix("reached "));
+        let run = models.expect_pass(model, &[("TIDYPOOL_LIST_SITES", "1")])?;
+        let executions = run.executions();
+        let reached = run.stderr.lines().filter_map(|line| line.strip_prefix("reached "));
         Ok((model.into(), Survey { executions, reached: reached.map(Into::into).collect() }))
     });
     surveys?.into_iter().collect()
