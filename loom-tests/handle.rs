@@ -144,3 +144,21 @@ fn interrupt_callback_against_its_scope_ending() {
         calls
     });
 }
+
+/// G8: an inner scope, such as a sleep's, must not make the outer one miss the interrupt. It has
+/// the bounds of a whole pool, since the search takes minutes without them.
+#[test]
+fn interrupt_against_a_nested_callback() {
+    whole([false, true], || {
+        let gate = Gate::default();
+        let (open, wait) = (gate.opener(), gate.waiter());
+        let (task, handle) = with_handle(move |cx| {
+            cx.on_interrupt(open, || (cx.on_interrupt(|| (), || ()), wait()))
+        })
+        .unwrap();
+        let runner = spawn(|| task.run());
+        assert!(handle.interrupt());
+        runner.join().unwrap();
+        handle.join().is_ok()
+    });
+}

@@ -7,9 +7,9 @@ use core::time::Duration;
 /// Settings. A change is checked as in [`Builder::build`](crate::Builder::build), and either applies
 /// at once, to sleeping workers too, or changes nothing.
 impl<J: Job> Pool<J> {
-    /// Sets core and max size together. Growing starts workers for the tasks already queued,
-    /// unless the pool is shut down. Shrinking interrupts nothing: a worker above max size starts
-    /// one more task at most.
+    /// Sets core and max size together. Unless the pool is shut down, growing starts workers for
+    /// the tasks already queued, up to core size, or to max size if growth is eager. Shrinking
+    /// interrupts nothing: a worker above max size starts one more task at most.
     ///
     /// ```
     /// let pool = tidypool::Pool::builder().max_size(1).build()?;

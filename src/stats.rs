@@ -81,7 +81,7 @@ pub struct Stats {
     pub completed: usize,
     /// Tasks that panicked, on a worker.
     pub panicked: usize,
-    /// Tasks found cancelled when their turn came.
+    /// Entries that left the queue with nothing to run: cancelled, or run by their waiter.
     pub cancelled: usize,
     /// Tasks dropped by a discard policy.
     pub discarded: usize,

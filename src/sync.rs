@@ -44,8 +44,8 @@ mod native {
     }
 }
 
-/// A number that orders nothing between threads, so loom need not explore it: a statistic, or a
-/// thread's identity that only that thread looks for.
+/// A number that orders nothing between threads, and that loom does not explore: a statistic, a
+/// thread's identity, the copy of the policy, or a hint of when to spin or to purge.
 #[derive(Default)]
 pub struct Unordered(core::sync::atomic::AtomicUsize);
 

@@ -7,6 +7,19 @@
 (* writes that threads without the lock can see; then it holds `lock`       *)
 (* across one action for each. A CAS loop is the action of its last try.    *)
 (* A task's panic is caught where the task ends, so EndTask stands for both.*)
+(*                                                                          *)
+(* Here              In the code                                            *)
+(* Core, Max         the sizes at the start                                 *)
+(* HandsOff          Fixed::hands_off                                       *)
+(* Head(idle)        idle.last(): the order is reversed                     *)
+(* holds             a count of the same                                    *)
+(* owed              the Watch, as WakeInterface sees it                    *)
+(* phase "none"      Phase::Left, or no member                              *)
+(* stopped           only history; not the field of that name               *)
+(* Close             the guard's step in shut_down; not Pool::close         *)
+(*                                                                          *)
+(* Left to loom: hold_up.rs, is_start_wanted, is_in_factory, taken_over and *)
+(* the joining of threads. Patience and Thrift only choose when to spin.    *)
 EXTENDS Naturals, Sequences, FiniteSets
 
 CONSTANTS Submitters,     \* numbers from 1 to 9
@@ -33,7 +46,7 @@ VARIABLES state, count,         \* ctl
           lock,                 \* who holds the main lock across steps
           core, max, phase,     \* under the main lock: sizes, each member's phase,
           idle, holds,          \*   the idle stack, and who holds off termination
-          queue, guarded, owed, \* see the two interfaces
+          queue, guarded, owed, \* see QueueInterface and WakeInterface
           busy, interrupted,    \* each worker's lock
           mailbox,              \* each worker's call
           pc, job, local,       \* each thread's place, task and other locals
@@ -58,7 +71,7 @@ Least(S) == CHOOSE x \in S : \A y \in S : x <= y
 Range(s) == {s[i] : i \in DOMAIN s}
 Members == {w \in Threads : phase[w] \in {"starting", "live"}}
 Live == Cardinality({w \in Threads : phase[w] = "live"})
-Direct == Eager \/ Capacity = 0
+HandsOff == Eager \/ Capacity = 0
 (* Below this many workers a submission tries a start before the queue. *)
 Target == IF Eager THEN max ELSE IF core = 0 THEN 1 ELSE core
 MayExpire == CoreTimeout \/ Live > core \/ ("set_core_timeout" \in Calls /\ pc[Resizer] # "ready")
@@ -97,7 +110,7 @@ InterruptWorker(p) ==
     /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, busy, mailbox, pc, job, fate, history>>
 
 -----------------------------------------------------------------------------
-(* admission.rs: admit, plan *)
+(* admission.rs: claim, plan. saturation.rs: the policies. task/cell.rs: cancel. *)
 
 Return(s) == Goto(s, "ready") /\ Holding(s, None) /\ local' = [local EXCEPT ![s] = NoLocals]
 Refuse(s) == Fate(job[s], "refused") /\ Return(s)
@@ -132,7 +145,7 @@ ApplyPolicy(s) ==
 
 (* This and IsPlainlyFull spare a full pool the lock. A submitter may skip them. *)
 FindFull(s) ==
-    /\ At(s, "plan") /\ ~Direct /\ ~guarded /\ ~Q!HasRoom /\ Goto(s, "found_full")
+    /\ At(s, "plan") /\ ~HandsOff /\ ~guarded /\ ~Q!HasRoom /\ Goto(s, "found_full")
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 IsPlainlyFull(s) ==
@@ -144,7 +157,7 @@ Plan(s) ==
         served == IF JavaAdmission THEN count > 0 ELSE Live > 0 IN
     IF state # RUNNING THEN "refuse"
     ELSE IF mayStart(core) THEN "start_core"
-    ELSE IF Direct /\ queue = <<>> /\ idle # <<>> THEN "hand_off"
+    ELSE IF HandsOff /\ queue = <<>> /\ idle # <<>> THEN "hand_off"
     ELSE IF mayStart(Target) THEN "start_target"
     ELSE IF ~served /\ count = 0 THEN "refuse"
     ELSE IF ~served /\ Capacity > 0 THEN "await_start"
@@ -249,7 +262,38 @@ Deliver(p) ==
     /\ UNCHANGED <<ctl, main, queueing, workerLock, fate, history>>
 
 -----------------------------------------------------------------------------
-(* worker.rs: run_worker, get_task *)
+(* growth.rs: reconfigure, prestart *)
+
+Resize ==
+    /\ {"resize", "set_core_timeout"} \cap Calls # {}
+    /\ Locks(Resizer, "ready") /\ Goto(Resizer, "update_guard")
+    /\ core' = NewCore /\ max' = NewMax /\ lock' = Resizer /\ UNCHANGED <<phase, holds>>
+    /\ UNCHANGED <<ctl, queueing, workerLock, mailbox, job, local, fate, history>>
+
+ResizeGuard ==
+    /\ At(Resizer, "update_guard") /\ Goto(Resizer, "count_backlog") /\ UNCHANGED main /\ UpdateGuard
+    /\ UNCHANGED <<ctl, owed, idle, workerLock, mailbox, job, local, fate, history>>
+
+(* Idle workers are then interrupted, to look at the new settings. *)
+CountBacklog ==
+    /\ At(Resizer, "count_backlog") /\ Goto(Resizer, "staff")
+    /\ local' = [local EXCEPT ![Resizer].wanted = Len(queue), ![Resizer].unreached = Members]
+    /\ lock' = IF Members = {} THEN None ELSE Resizer
+    /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, workerLock, mailbox, job, fate, history>>
+
+(* A larger pool starts a worker for each task that was already queued. *)
+Staff ==
+    /\ At(Resizer, "staff") /\ local[Resizer].wanted > 0 /\ Goto(Resizer, "reserve")
+    /\ local' = [local EXCEPT ![Resizer].wanted = @ - 1, ![Resizer].limit = Target]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+Prestart ==
+    /\ "prestart" \in Calls /\ Locks(Resizer, "ready") /\ Goto(Resizer, "reserve")
+    /\ local' = [local EXCEPT ![Resizer].limit = core]
+    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
+
+-----------------------------------------------------------------------------
+(* worker.rs: run_worker, get_task. worker_lock.rs: lock. rest.rs: answer. *)
 
 AwaitCall(w) ==
     /\ pc[w] \in {"await_call", "sleep", "sleep_timed"} /\ mailbox[w] # None
@@ -309,8 +353,9 @@ SpinFinds(w) ==
     /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, local, fate, history>>
 
 -----------------------------------------------------------------------------
-(* rest.rs: rest, leave, wake_next. "rest" and "spinning" are off the idle  *)
-(* stack; "woken" and "expired" were on it when they fell asleep.           *)
+(* rest.rs: rest, leave, wake_next. exit.rs: process_worker_exit.           *)
+(* "rest" and "spinning" are off the idle stack; "woken" and "expired" were *)
+(* on it when they fell asleep.                                             *)
 
 HasSlept(w) == pc[w] \in {"woken", "expired"}
 Called(w) == HasSlept(w) /\ w \notin Range(idle)
@@ -369,7 +414,7 @@ WakeNext ==
     /\ UNCHANGED <<ctl, main, workerLock, pc, job, local, fate, history>>
 
 -----------------------------------------------------------------------------
-(* termination.rs: shutdown, shutdown_now, try_terminate *)
+(* termination.rs: shut_down, try_terminate *)
 
 AdvanceRunState(p) ==
     LET target == IF p = Closer THEN SHUTDOWN ELSE STOP IN
@@ -427,37 +472,6 @@ Tidy(p) ==
 Terminated(p) ==
     /\ Locks(p, "terminated") /\ Goto(p, AfterTry(p)) /\ state' = TERMINATED
     /\ UNCHANGED <<count, main, queueing, workerLock, mailbox, job, local, fate, history>>
-
------------------------------------------------------------------------------
-(* growth.rs: reconfigure, prestart *)
-
-Resize ==
-    /\ {"resize", "set_core_timeout"} \cap Calls # {}
-    /\ Locks(Resizer, "ready") /\ Goto(Resizer, "update_guard")
-    /\ core' = NewCore /\ max' = NewMax /\ lock' = Resizer /\ UNCHANGED <<phase, holds>>
-    /\ UNCHANGED <<ctl, queueing, workerLock, mailbox, job, local, fate, history>>
-
-ResizeGuard ==
-    /\ At(Resizer, "update_guard") /\ Goto(Resizer, "count_backlog") /\ UNCHANGED main /\ UpdateGuard
-    /\ UNCHANGED <<ctl, owed, idle, workerLock, mailbox, job, local, fate, history>>
-
-(* Idle workers are then interrupted, to look at the new settings. *)
-CountBacklog ==
-    /\ At(Resizer, "count_backlog") /\ Goto(Resizer, "staff")
-    /\ local' = [local EXCEPT ![Resizer].wanted = Len(queue), ![Resizer].unreached = Members]
-    /\ lock' = IF Members = {} THEN None ELSE Resizer
-    /\ UNCHANGED <<ctl, core, max, phase, holds, queueing, workerLock, mailbox, job, fate, history>>
-
-(* A larger pool starts a worker for each task that was already queued. *)
-Staff ==
-    /\ At(Resizer, "staff") /\ local[Resizer].wanted > 0 /\ Goto(Resizer, "reserve")
-    /\ local' = [local EXCEPT ![Resizer].wanted = @ - 1, ![Resizer].limit = Target]
-    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
-
-Prestart ==
-    /\ "prestart" \in Calls /\ Locks(Resizer, "ready") /\ Goto(Resizer, "reserve")
-    /\ local' = [local EXCEPT ![Resizer].limit = core]
-    /\ UNCHANGED <<ctl, main, queueing, workerLock, mailbox, job, fate, history>>
 
 -----------------------------------------------------------------------------
 (* removal.rs: hand_back, remove_where *)

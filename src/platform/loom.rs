@@ -51,6 +51,7 @@ impl Loom {
 
 /// Loom's `unpark` goes wrong unless its target is parked, so this keeps the token itself.
 struct Parker {
+    /// The `Release` of a wake pairs with both swaps in `park`.
     token: AtomicBool,
     /// Plain: no other thread runs between a use of the token and the use of this that follows.
     blocked: plain::AtomicBool,

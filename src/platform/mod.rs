@@ -82,7 +82,7 @@ pub trait Platform: Sync {
     /// The time since some fixed moment. It never goes back.
     fn now(&self) -> Duration;
 
-    /// Makes a lock. This is called only while a pool is built.
+    /// Makes a lock. This is called only while a pool, or a context without one, is made.
     fn new_lock(&self) -> Box<dyn Lock>;
 
     /// Calls `body` once and catches its panic. Where panics abort, a plain call will do.

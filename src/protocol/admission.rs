@@ -1,5 +1,5 @@
 //! Finding a place for a task. The task stays with its submitter until there is one, so a refusal
-//! never has to take it back.
+//! never has to take it back (G2).
 
 use super::{Core, Main, Worker};
 use crate::error::{Reason, Refusal};
@@ -22,8 +22,10 @@ pub enum Place<'a, J: Job> {
 pub(super) struct Attempt {
     /// Why its start failed. This is the user's error, so it must not be dropped while a place waits.
     pub failure: Option<Refusal>,
-    /// It is counted in `blocked_workers`.
+    /// It is counted in some member's `hold_ups`.
     pub holds_up_worker: bool,
+    /// Its thread is running an interrupt's callback. Known only once it has to wait.
+    pub is_in_callback: bool,
 }
 
 enum Plan<'a, J: Job> {
@@ -91,7 +93,7 @@ impl<J: Job> Core<J> {
             let plan = this.main.with(|main| {
                 let plan = this.plan(main, attempt.failure.is_some());
                 if matches!(plan, Plan::Fill(_)) {
-                    main.unblock(attempt);
+                    this.let_go(main, attempt);
                 }
                 plan
             });

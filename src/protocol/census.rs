@@ -1,7 +1,7 @@
 //! Reading the pool's settings and counts. Nothing here drives a decision.
 
 use super::{Core, Phase};
-use crate::settings::{Policy, Settings};
+use crate::settings::Settings;
 use crate::stats::{Stats, Tally, WorkerStats};
 use crate::task::Job;
 use alloc::vec::Vec;
@@ -9,12 +9,6 @@ use alloc::vec::Vec;
 impl<J: Job> Core<J> {
     pub fn settings(&self) -> Settings<J> {
         self.main.with(|main| main.settings.clone())
-    }
-
-    #[inline]
-    pub fn policy(&self) -> Policy<J> {
-        Policy::from_code(self.policy_code.get())
-            .unwrap_or_else(|| self.main.with(|main| main.settings.policy.clone()))
     }
 
     pub fn worker_stats(&self) -> Vec<WorkerStats> {

@@ -74,7 +74,8 @@ impl<J: Job> Core<J> {
         })?;
         let phase = Phase::Starting { by: self.platform().thread_id() };
         let thread = Thread::detached();
-        let member = Member { worker: worker.clone(), phase, has_rested: false, thread };
+        let member =
+            Member { worker: worker.clone(), phase, has_rested: false, hold_ups: 0, thread };
         extend_reserved(&mut main.members, [member]);
         #[cfg(loom)]
         super::views::watch_lock(&worker);

@@ -1,8 +1,14 @@
 //! Every decision that the pool makes; `tla/Pool.tla` is its specification, and each
 //! `step("Name")` marks where the code has just taken that action.
 //!
-//! Read in this order: `ctl`, `worker_lock`, `admission`, `saturation`, `growth`, `worker`, `rest`,
-//! `exit`, `termination`, `removal`. `docs/architecture.md` has the argument that ties them together.
+//! Read `docs/architecture.md` first, for the argument, and keep `queue/signals.rs` at hand. A task
+//! comes in at `Spawner::offer`, which calls `claim` and, if that fails, `admit`.
+//!
+//! - The life of a pool, in the order of the specification: this file, `ctl`, `worker_lock`,
+//!   `admission`, `growth`, `worker`, `rest`, `termination`.
+//! - What can wait for a second reading: `saturation` and `hold_up` (the policies), `removal`, and
+//!   `exit` (joining threads).
+//! - What decides nothing: `census` and `views`.
 
 #![forbid(unsafe_code)]
 
@@ -11,6 +17,7 @@ mod census;
 pub mod ctl;
 mod exit;
 mod growth;
+mod hold_up;
 mod removal;
 mod rest;
 mod saturation;
@@ -45,7 +52,7 @@ pub struct Core<J: Job> {
     /// A copy of the policy's code, written under the main lock, so that a refusal need not take it.
     policy_code: Unordered,
     /// Set by `shutdown_now`, for threads that are not workers. The state cannot tell them, since the
-    /// pool may end either way while they run. The store pairs with the load in `was_stopped`.
+    /// pool may end either way while they run.
     stopped: AtomicU32,
     queue: JobQueue<J>,
     main: CachePadded<Mutex<Main<J>>>,
@@ -77,8 +84,6 @@ struct Main<J> {
     last_exited: Option<exit::Exited>,
     /// The thread that runs the shutdown hook or the terminated hook.
     hook_thread: Option<NonZeroUsize>,
-    /// Workers whose task waits for room in this pool, or for its scope or batch.
-    blocked_workers: usize,
     /// A submitter has found the pool full, and would have started a worker but for a reservation.
     is_start_wanted: bool,
     /// These only count events, and wrap.
@@ -94,6 +99,8 @@ struct Member<J> {
     phase: Phase,
     /// Set once a worker with no first task has got as far as `rest`.
     has_rested: bool,
+    /// How many waits keep it from the queue: for room in this pool, or for a scope or a batch.
+    hold_ups: usize,
     thread: Thread,
 }
 
@@ -145,7 +152,6 @@ impl<J: Job> Core<J> {
             holds: 0,
             last_exited: None,
             hook_thread: None,
-            blocked_workers: 0,
             is_start_wanted: false,
             starts_begun: 0,
             starts_settled: 0,

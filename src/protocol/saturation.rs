@@ -1,7 +1,7 @@
 //! What the policies do when there is no place for a task.
 
 use super::admission::{Attempt, Place};
-use super::{Call, Core, Main, Phase};
+use super::{Call, Core};
 use crate::error::{Reason, Refusal};
 use crate::journal::step;
 use crate::memory::Shared;
@@ -70,6 +70,7 @@ impl<J: Job> Core<J> {
 
     /// Whether `shutdown_now` has been called. The host is rung after this becomes true.
     pub fn was_stopped(&self) -> bool {
+        // Pairs with the store in `shut_down`.
         self.stopped.load(Acquire) != 0
     }
 
@@ -112,21 +113,10 @@ impl<J: Job> Core<J> {
         }
     }
 
-    /// Runs `wait`, which ends only when other tasks have. On a worker it counts as blocked meanwhile,
-    /// since those tasks may be waiting for the room that this worker would make.
-    pub fn while_waiting_for_tasks<R>(&self, wait: impl FnOnce() -> R) -> R {
-        let (me, mut attempt) = (self.platform().thread_id(), Attempt::default());
-        self.main.with(|main| {
-            if main.phase_of(me) == Some(&Phase::Live) {
-                main.hold_up(&mut attempt);
-                self.queue.room.wake_all();
-            }
-        });
-        let result = wait();
-        if attempt.holds_up_worker {
-            self.main.with(|main| main.unblock(&mut attempt));
-        }
-        result
+    #[inline]
+    pub fn policy(&self) -> Policy<J> {
+        Policy::from_code(self.policy_code.get())
+            .unwrap_or_else(|| self.main.with(|main| main.settings.policy.clone()))
     }
 
     fn discard_oldest(&self) {
@@ -150,15 +140,12 @@ impl<J: Job> Core<J> {
                 return Ok(Place::Slot(claim));
             }
         }
-        // The task of an interrupt callback waits for it, and so does that task's worker.
-        let (me, is_in_callback) = (this.platform().thread_id(), this.host.is_in_callback());
+        attempt.is_in_callback = this.host.is_in_callback();
         this.main.with(|main| {
-            if main.is_in_factory(me) {
+            if main.is_in_factory(this.platform().thread_id()) {
                 return Err(Reason::WouldDeadlock);
             }
-            if is_in_callback || main.phase_of(me) == Some(&Phase::Live) {
-                main.hold_up(attempt);
-            }
+            this.hold_up(main, attempt);
             Ok(())
         })?;
         let outcome = this.queue.room.wait(deadline, || {
@@ -168,39 +155,14 @@ impl<J: Job> Core<J> {
                 }
                 if this.queue.request_room() && !this.clear_cancelled(true) {
                     let is_stuck =
-                        attempt.holds_up_worker && this.main.with(|it| it.is_stuck(attempt));
+                        attempt.holds_up_worker && this.main.with(|it| this.is_stuck(it, attempt));
                     return is_stuck.then(|| Err(Reason::WouldDeadlock.into()));
                 }
             }
         });
         if attempt.holds_up_worker {
-            this.main.with(|main| main.unblock(attempt));
+            this.main.with(|main| this.let_go(main, attempt));
         }
         outcome.unwrap_or(Err(Reason::TimedOut.into()))
-    }
-}
-
-impl<J> Main<J> {
-    fn hold_up(&mut self, attempt: &mut Attempt) {
-        attempt.holds_up_worker = true;
-        self.blocked_workers = self.blocked_workers.wrapping_add(1);
-    }
-
-    pub(super) fn unblock(&mut self, attempt: &mut Attempt) {
-        let was_counted = core::mem::take(&mut attempt.holds_up_worker);
-        self.blocked_workers = self.blocked_workers.wrapping_sub(was_counted.into());
-    }
-
-    /// Whether no other worker could make room. It then stops counting as blocked in the same step,
-    /// so that of two such workers only one is refused.
-    fn is_stuck(&mut self, attempt: &mut Attempt) -> bool {
-        let is_stuck = self.blocked_workers >= self.live;
-        if is_stuck {
-            self.unblock(attempt);
-        } else {
-            // A worker that is in a joiner's waker may have the watch, so it cannot rely on that.
-            self.interrupt_idle_workers();
-        }
-        is_stuck
     }
 }

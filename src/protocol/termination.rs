@@ -28,6 +28,7 @@ impl<J: Job> Core<J> {
             step("Close");
             if target == RunState::Stop {
                 main.interrupt_workers();
+                // Pairs with the load in `was_stopped`.
                 self.stopped.store(1, Release);
             }
             self.queue.room.wake_all();

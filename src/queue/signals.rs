@@ -2,6 +2,7 @@
 //!
 //! Whoever stops looking at the queue sets a flag by a CAS that also finds it empty (or full). The
 //! next push (or pop) is a CAS on the same word, so it cannot miss the flag, and no fence is needed.
+//! The orderings pair as the head of `mod.rs` says.
 
 use super::{JobQueue, Position};
 use crate::sync::{AcqRel, Acquire};

@@ -1,4 +1,4 @@
-//! The consumers' side of the queue.
+//! The consumers' side of the queue. The cursors' orderings pair as the head of `mod.rs` says.
 
 use super::custom::Pick;
 use super::signals::BLOCKED;
@@ -38,6 +38,7 @@ impl<J: Job> JobQueue<J> {
         hand
     }
 
+    /// The CAS in `advance` gives each job to one consumer (G2).
     #[inline(always)]
     fn take_into(&self, hand: &mut Option<J>, pick: Pick) {
         while hand.is_none() {

@@ -118,7 +118,8 @@ impl<'a> Context<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn on_interrupt<R>(&self, callback: impl FnOnce() + Send, body: impl FnOnce() -> R) -> R {
-        if let Some(task) = self.task {
+        // Only once: while a waker is being replaced, an interrupt would miss an outer callback.
+        if let Some(task) = self.task.filter(|task| task.begin_listening()) {
             // SAFETY: this is the claimant's only context, and it is not `Sync`.
             unsafe { task.set_holder(&self.host.clone().into()) };
         }

@@ -82,6 +82,7 @@ struct Listener {
     is_due: NonNull<dyn Fn() -> bool + Sync>,
     callback: NonNull<dyn FnMut() + Send>,
     owner: Waker,
+    owners_thread: usize,
     fired_by: Unordered,
 }
 
@@ -135,7 +136,8 @@ impl Host {
             mem::transmute::<Borrowed<'_>, Borrowed<'static>>((is_due.into(), callback.into()))
         };
         let (state, owner) = (AtomicU32::new(ARMED), self.platform.waker());
-        let listener = Listener { state, is_due, callback, owner, fired_by: Unordered::default() };
+        let (owners_thread, fired_by) = (self.platform.thread_id().get(), Unordered::default());
+        let listener = Listener { state, is_due, callback, owner, owners_thread, fired_by };
         self.listeners.with_entry(listener, |listener| {
             let _disarm = Disarm(listener, self.platform);
             if listener.try_claim() {
@@ -172,8 +174,17 @@ impl Host {
 
     /// Whether a task may be waiting for this thread to finish its callback.
     pub fn is_in_callback(&self) -> bool {
+        self.is_firing(|_| true)
+    }
+
+    /// The same, for a task on `thread`.
+    pub fn is_in_callback_for(&self, thread: usize) -> bool {
+        self.is_firing(|listener| listener.owners_thread == thread)
+    }
+
+    fn is_firing(&self, test: impl Fn(&Listener) -> bool) -> bool {
         let me = self.platform.thread_id().get();
-        self.listeners.find_map(|it| (it.fired_by.get() == me).then_some(())).is_some()
+        self.listeners.find_map(|it| (it.fired_by.get() == me && test(it)).then_some(())).is_some()
     }
 }
 

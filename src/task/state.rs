@@ -24,6 +24,8 @@ const DETACHED: u32 = 1 << 5;
 /// A scope or a batch waits for the task, so it is not the user's to keep.
 const TIED: u32 = 1 << 8;
 const HANDED_BACK: u32 = 1 << 9;
+/// The running task has asked to hear of an interrupt.
+const LISTENING: u32 = 1 << 10;
 
 /// A waker that one party stores and that the first to set an `EVENT` bit takes. `STORED` says
 /// which of them may touch it.
@@ -106,7 +108,7 @@ impl State {
         self.has(INTERRUPTED)
     }
 
-    /// True for at most one caller of this and `cancel`.
+    /// True for at most one caller of this and `cancel` (G2).
     #[inline]
     pub fn claim(&self) -> bool {
         self.word.fetch_or(CLAIMED, Release) & CLAIMED == 0
@@ -163,6 +165,11 @@ impl State {
     pub unsafe fn set_joiner(&self, waker: &Waker) -> bool {
         // SAFETY: passed on.
         unsafe { self.joiner.store(&self.word, waker) }
+    }
+
+    /// True only for the first call.
+    pub fn begin_listening(&self) -> bool {
+        self.word.fetch_or(LISTENING, Relaxed) & LISTENING == 0
     }
 
     /// Has `waker` woken on a cancellation or an interrupt. Returns false if one has happened.

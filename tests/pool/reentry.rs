@@ -4,7 +4,7 @@ use crate::support::*;
 use std::sync::Arc;
 use std::time::Duration;
 use tidypool::platform::Platform;
-use tidypool::{Builder, Executor, Policy, Pool, Reason, Spawner, WouldDeadlock};
+use tidypool::{Builder, Executor, Handle, Policy, Pool, Queue, Reason, Spawner, WouldDeadlock};
 
 type Callback = Arc<dyn Fn() + Send + Sync>;
 
@@ -73,6 +73,42 @@ fn an_interrupt_callback_that_would_block_on_its_own_tasks_worker_is_refused() {
         assert!(task.interrupt());
         gate.open();
         assert_eq!(log.take(), [Err(Reason::WouldDeadlock)]);
+    });
+}
+
+/// Two workers, one of them in a task whose interrupt's callback submits to a full queue.
+fn with_a_submitting_callback(
+    body: impl FnOnce(Spawner) + Send + 'static,
+) -> (Pool, Handle<()>, Log<Result<(), Reason>>) {
+    let sized = builder().max_size(2).queue(Queue::bounded(1));
+    let (pool, log) = (sized.policy(Policy::Block).build().unwrap(), Log::new());
+    let (spawner, own, events) = (pool.spawner(), pool.spawner(), log.clone());
+    let callback = move || events.push(spawner.execute(|| ()).map_err(|it| it.reason()));
+    let task = pool.submit_with(|cx| cx.on_interrupt(callback, || body(own))).unwrap();
+    (pool, task, log)
+}
+
+#[test]
+fn a_callback_that_holds_up_its_tasks_worker_and_the_interrupters_is_refused() {
+    sim::run(|| {
+        let (pool, task, log) = with_a_submitting_callback(|_| sim::sleep(secs(2)));
+        pool.execute(move || (sim::sleep(secs(1)), _ = task.interrupt()).0).unwrap();
+        pool.execute(|| ()).unwrap();
+        pool.wait_idle().unwrap();
+        assert_eq!(log.take(), [Err(Reason::WouldDeadlock)]);
+    });
+}
+
+#[test]
+fn a_worker_that_is_held_up_twice_counts_once() {
+    sim::run(|| {
+        let submit_later = |it: Spawner| (sim::sleep(secs(1)), it.execute(|| ()).unwrap()).0;
+        let (pool, task, log) = with_a_submitting_callback(submit_later);
+        pool.execute(|| sim::sleep(secs(3))).unwrap();
+        pool.execute(|| ()).unwrap();
+        sim::sleep(secs(2));
+        assert!(task.interrupt());
+        assert_eq!(log.take(), [Ok(())]);
     });
 }
 

@@ -8,25 +8,14 @@ use std::path::Path;
 use xshell::Shell;
 
 const PREEMPTIONS: &str = "3";
-/// The models of parts have no bound to raise.
-const WHOLE_POOL: [&str; 8] = [
-    "admission::",
-    "interruption::",
-    "invoke::",
-    "removal::",
-    "saturation::",
-    "scope::",
-    "termination::",
-    "waking::",
-];
 
-/// With `filters`, which are those of `cargo test`, it runs only those models.
+/// With `filters`, which are those of `cargo test`, it runs only those models. The models
+/// of parts have no bound to raise, and run as they always do.
 pub fn run(sh: &Shell, target: &Path, filters: &[&str]) -> Result<()> {
     let models = &Models::build(sh, target)?;
     let names = models.list(sh, &[&models::OF_THE_CODE, filters].concat())?;
-    let mut names: Vec<_> = names.iter().map(String::as_str).collect();
-    names.retain(|name| WHOLE_POOL.iter().any(|module| name.starts_with(module)));
-    ensure!(!names.is_empty(), "no model of the whole pool matches `{}`", filters.join(" "));
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    ensure!(!names.is_empty(), "no model matches `{}`", filters.join(" "));
 
     let counts = side_by_side(sh, &names, |_, model| {
         let run = models.expect_pass(model, &[("LOOM_MAX_PREEMPTIONS", PREEMPTIONS)]);

@@ -1,0 +1,65 @@
+//! Refusing a wait for room that no worker could end. `tla/Pool.tla` leaves this out.
+//!
+//! A thread that waits holds up its own worker, if it is one, and the worker of each task whose
+//! interrupt callback it is running.
+
+use super::admission::Attempt;
+use super::{Core, Main, Phase};
+use crate::task::Job;
+
+impl<J: Job> Core<J> {
+    /// Runs `wait`, which ends only when other tasks have. It holds up workers meanwhile, since
+    /// those tasks may be waiting for the room that the workers would make.
+    pub fn while_waiting_for_tasks<R>(&self, wait: impl FnOnce() -> R) -> R {
+        let mut attempt =
+            Attempt { is_in_callback: self.host.is_in_callback(), ..Attempt::default() };
+        self.main.with(|main| {
+            if self.hold_up(main, &mut attempt) {
+                self.queue.room.wake_all();
+            }
+        });
+        let result = wait();
+        if attempt.holds_up_worker {
+            self.main.with(|main| self.let_go(main, &mut attempt));
+        }
+        result
+    }
+
+    /// Returns whether the calling thread holds up any worker.
+    pub(super) fn hold_up(&self, main: &mut Main<J>, attempt: &mut Attempt) -> bool {
+        attempt.holds_up_worker = self.count_hold_ups(main, attempt, 1);
+        attempt.holds_up_worker
+    }
+
+    pub(super) fn let_go(&self, main: &mut Main<J>, attempt: &mut Attempt) {
+        if core::mem::take(&mut attempt.holds_up_worker) {
+            self.count_hold_ups(main, attempt, -1);
+        }
+    }
+
+    /// It finds the same workers each time, since none can leave its task while it is held up.
+    fn count_hold_ups(&self, main: &mut Main<J>, attempt: &Attempt, change: isize) -> bool {
+        let (me, mut has_found) = (self.platform().thread_id().get(), false);
+        for member in main.members.iter_mut().filter(|member| member.phase == Phase::Live) {
+            let thread = member.worker.thread_id.get();
+            if thread == me || (attempt.is_in_callback && self.host.is_in_callback_for(thread)) {
+                member.hold_ups = member.hold_ups.wrapping_add_signed(change);
+                has_found = true;
+            }
+        }
+        has_found
+    }
+
+    /// Whether no worker could make room. The caller then lets go in the same step, so that of two
+    /// such threads only one is refused.
+    pub(super) fn is_stuck(&self, main: &mut Main<J>, attempt: &mut Attempt) -> bool {
+        let is_stuck = main.members.iter().all(|it| it.phase != Phase::Live || it.hold_ups > 0);
+        if is_stuck {
+            self.let_go(main, attempt);
+        } else {
+            // A worker that is in a joiner's waker may have the watch, so it cannot rely on that.
+            main.interrupt_idle_workers();
+        }
+        is_stuck
+    }
+}
