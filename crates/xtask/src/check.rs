@@ -38,7 +38,7 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
         // Features only add, so these are built once. Every later step runs the default build.
         ("tests", &|| run(cargo("test --all-features"))),
         ("doctests", &|| run(cargo("test --doc --all-features"))),
-        ("tests of the tools", &|| run(cargo("test --workspace --exclude tidypool"))),
+        ("tests of the tools", &|| run(cargo("test --profile dev --workspace --exclude tidypool"))),
         ("examples", &|| examples::run(sh)),
         ("against Java", &|| jdk::run(sh, target, "100", "0")),
         ("bench smoke run", &|| bench(sh, &["--smoke"])),
