@@ -205,6 +205,7 @@ impl<'a> Pair<'a> {
         let (queue, len) = (self.queue, self.len());
         assert_eq!((queue.len(), queue.is_empty()), (len, len == 0));
         assert_eq!(queue.is_guarded_and_empty(), self.guarded && len == 0);
+        assert_eq!(queue.is_open_and_full(), !self.guarded && self.is_full());
         assert_eq!(queue.queued_beyond(start), self.entries.len());
         assert_eq!(WAKES.with(|wakes| wakes.get()), self.wakes, "wake-ups");
         for (index, entry) in self.entries.iter().enumerate() {

@@ -122,3 +122,30 @@ fn an_error_whose_destructor_panics_strands_nothing() {
 fn an_error_whose_destructor_waits_for_the_pool_strands_nothing() {
     survives_an_error_that(|pool| pool.wait_idle().unwrap());
 }
+
+#[test]
+fn a_submitter_that_only_a_reservation_kept_waiting_goes_on_when_that_fails() {
+    sim::run(|| {
+        let slow_start = Gate::default();
+        let in_factory = slow_start.clone();
+        let pool = builder().max_size(2).queue(Queue::handoff()).thread_factory(move |start| {
+            if start.number() != 2 {
+                return sim::Sim.spawn(start);
+            }
+            in_factory.wait();
+            Err("no thread".into())
+        });
+        let pool = pool.policy(Policy::Block).build().unwrap();
+        let busy = occupy(&pool, 1);
+        let (first, second) = (pool.with_policy(Policy::Abort), pool.spawner());
+        let failing = sim::spawn(move || first.execute(|| ()).unwrap_err().reason());
+        assert!(failing.is_blocked());
+        let task = busy.task();
+        let waiting = sim::spawn(move || second.execute(task).unwrap());
+        assert!(waiting.is_blocked());
+        slow_start.open();
+        assert_eq!(failing.join(), Reason::SpawnFailed);
+        waiting.join();
+        busy.open();
+    });
+}

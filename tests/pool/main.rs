@@ -7,6 +7,7 @@
 mod bad_input;
 mod closures;
 mod context;
+mod costs;
 mod custom_queues;
 mod durations;
 mod factories;

@@ -139,3 +139,15 @@ fn each_removal_wakes_a_blocked_submitter() {
         assert_eq!(it.finish(), (vec![0, 1, 4, 5, 6, 6], 0, 2));
     });
 }
+
+#[test]
+fn a_cancelled_task_gives_up_its_place_before_the_pool_grows() {
+    sim::run(|| {
+        let pool = builder().core_size(1).max_size(2).queue(Queue::bounded(1)).build().unwrap();
+        let gate = occupy(&pool, 1);
+        assert!(pool.submit(|| ()).unwrap().cancel());
+        pool.execute(|| ()).unwrap();
+        assert_eq!(sim::other_threads(), 1);
+        gate.open();
+    });
+}

@@ -12,7 +12,7 @@ const REASONS: &str = "faults/mutants-explained.txt";
 struct Stage {
     name: &'static str,
     targets: &'static [&'static str],
-    /// About ten times what the unchanged code takes. A mutant that outlasts it has hung.
+    /// At least five times what the unchanged code takes. A mutant that outlasts it has hung.
     seconds: &'static str,
     variables: &'static [(&'static str, &'static str)],
 }
@@ -21,7 +21,7 @@ struct Stage {
 const TESTS: Stage = Stage {
     name: "tests",
     targets: &["--test=pool"],
-    seconds: "30",
+    seconds: "15",
     variables: &[("CARGO_PROFILE_TEST_OPT_LEVEL", "0"), ("PROPTEST_CASES", "64")],
 };
 const PARTS: Stage =
@@ -118,7 +118,8 @@ impl Stage {
         let command = cmd!(sh, "cargo mutants --iterate -o {dir} -j {jobs} -t {seconds}")
             .args(self.targets.iter().map(|target| format!("--cargo-arg={target}")))
             .args(["--", "--", "-Zunstable-options", "--fail-fast", "--test-threads=1"])
-            .args(["--skip", "litmus::"])
+            // The first test only loom. The second use real threads, on which a hang is slow to show.
+            .args(["--skip", "litmus::", "--skip", "bad_input::"])
             .envs([("RUSTC_BOOTSTRAP", "1"), ("RUST_BACKTRACE", "0")])
             .envs([("CARGO_PROFILE_TEST_DEBUG", "false"), ("PROPTEST_MAX_SHRINK_ITERS", "0")])
             .env("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1")

@@ -49,6 +49,7 @@ impl Wake for Me {
 thread_local! {
     static ME: OnceCell<Me> = const { OnceCell::new() };
     static LOCKS_HELD: Cell<usize> = const { Cell::new(0) };
+    static LOCKS_TAKEN: Cell<usize> = const { Cell::new(0) };
 }
 
 fn me() -> Me {
@@ -134,6 +135,17 @@ pub fn sleep(time: Duration) {
 pub fn timed<T>(body: impl FnOnce() -> T) -> (T, Duration) {
     let start = Sim.now();
     (body(), Sim.now() - start)
+}
+
+/// By this thread, so far.
+pub fn locks_taken() -> usize {
+    LOCKS_TAKEN.get()
+}
+
+pub fn locks_taken_by(body: impl FnOnce()) -> usize {
+    let before = locks_taken();
+    body();
+    locks_taken() - before
 }
 
 pub fn fail_spawns(fail: bool) {
@@ -233,6 +245,7 @@ unsafe impl Lock for SimLock {
             me.pass();
         }
         LOCKS_HELD.set(LOCKS_HELD.get() + 1);
+        LOCKS_TAKEN.set(LOCKS_TAKEN.get() + 1);
         section();
         LOCKS_HELD.set(LOCKS_HELD.get() - 1);
         *self.0.lock().unwrap() = None;
