@@ -198,3 +198,15 @@ fn a_spare_from_the_same_position_of_an_earlier_lap_is_not_freed_unread() {
     directory.free_read_blocks();
     assert_eq!(directory.first, first);
 }
+
+#[cfg(all(test, feature = "std", not(loom)))]
+#[test]
+fn a_reader_that_was_overtaken_frees_its_block() {
+    let (first, second) = (Position::ZERO, Position::ZERO.plus(BLOCK));
+    let list = List::<crate::Task>::new(first, &crate::platform::Std);
+    let read = (0..BLOCK).map(|index| Slot::new(first.plus(index))).collect();
+    list.directory.with(|it| it.blocks.reserve_one().map(|()| it.blocks.push(read))).unwrap();
+    list.reading.advance(second, ptr::null());
+    list.after_read(first);
+    assert_eq!(list.directory.with(|it| it.first), second);
+}

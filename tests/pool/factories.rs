@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use tidypool::platform::Platform;
-use tidypool::{Policy, Pool, Queue, Reason};
+use tidypool::{Builder, Policy, Pool, Queue, Reason};
 
 #[test]
 fn the_factory_is_told_the_name_the_number_and_the_stack_size() {
@@ -147,5 +147,50 @@ fn a_submitter_that_only_a_reservation_kept_waiting_goes_on_when_that_fails() {
         assert_eq!(failing.join(), Reason::SpawnFailed);
         waiting.join();
         busy.open();
+    });
+}
+
+/// A pool whose start with this number waits at the gate.
+fn with_slow_start(builder: Builder, number: usize) -> (Pool, Gate) {
+    let gate = Gate::default();
+    let in_factory = gate.clone();
+    let builder = builder.thread_factory(move |start| {
+        if start.number() == number {
+            in_factory.wait();
+        }
+        sim::Sim.spawn(start)
+    });
+    (builder.build().unwrap(), gate)
+}
+
+#[test]
+fn a_task_is_queued_only_once_the_first_worker_has_started() {
+    sim::run(|| {
+        let (pool, slow_start) = with_slow_start(builder().max_size(1), 1);
+        let submitters = [pool.spawner(), pool.spawner()]
+            .map(|spawner| sim::spawn(move || spawner.execute(|| ()).unwrap()));
+        assert!(submitters.iter().all(sim::Joiner::is_blocked));
+        slow_start.open();
+        submitters.into_iter().for_each(sim::Joiner::join);
+    });
+}
+
+/// G16
+#[test]
+fn a_worker_that_fell_asleep_at_core_size_expires_once_another_has_started() {
+    sim::run(|| {
+        let sized = builder().core_size(1).max_size(2).keep_alive(secs(1));
+        let (pool, slow_start) = with_slow_start(sized.queue(Queue::handoff()), 2);
+        let (first, second, spawner) = (occupy(&pool, 1), Gate::default(), pool.spawner());
+        let task = second.task();
+        let submitter = sim::spawn(move || spawner.execute(task).unwrap());
+        for gate in [first, slow_start] {
+            sim::settle();
+            gate.open();
+        }
+        submitter.join();
+        sim::advance(secs(2));
+        assert_eq!(sim::other_threads(), 1);
+        second.open();
     });
 }

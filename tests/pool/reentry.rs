@@ -113,6 +113,26 @@ fn a_worker_that_is_held_up_twice_counts_once() {
 }
 
 #[test]
+fn a_callback_that_waits_for_its_scope_holds_up_its_tasks_worker() {
+    sim::run(|| {
+        let pool = builder().max_size(2).queue(Queue::bounded(1)).policy(Policy::Block);
+        let pool = pool.build().unwrap();
+        let (gate, spawner, log) = (Gate::default(), pool.spawner(), Log::new());
+        let (wait, events) = (gate.task(), log.clone());
+        let callback = move || {
+            let overfill = || events.push([(); 2].map(|()| spawner.execute(|| ()).is_ok()));
+            // Settling lets the other worker take it.
+            spawner.scope(|it| (_ = it.spawn(overfill), sim::settle()).0).unwrap();
+        };
+        let task = pool.submit_with(|cx| cx.on_interrupt(callback, wait)).unwrap();
+        sim::settle();
+        assert!(task.interrupt());
+        assert_eq!(log.take(), [[true, false]]);
+        gate.open();
+    });
+}
+
+#[test]
 fn drop_inside_an_interrupt_callback() {
     sim::run(|| {
         let (pool, gate, log) = (fixed(1), Gate::default(), Log::new());

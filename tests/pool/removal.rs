@@ -151,3 +151,12 @@ fn a_cancelled_task_gives_up_its_place_before_the_pool_grows() {
         gate.open();
     });
 }
+
+#[test]
+fn a_drain_ends_if_the_workers_have_taken_its_tasks() {
+    with_each_queue(|it| {
+        let mut drain = it.pool.drain();
+        assert_eq!(it.finish(), (vec![0, 1, 2, 3, 4, 5], 0, 0));
+        assert!(drain.next().is_none());
+    });
+}

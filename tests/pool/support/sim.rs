@@ -49,6 +49,7 @@ impl Wake for Me {
 thread_local! {
     static ME: OnceCell<Me> = const { OnceCell::new() };
     static LOCKS_HELD: Cell<usize> = const { Cell::new(0) };
+    static YIELDS: Cell<usize> = const { Cell::new(0) };
     static LOCKS_TAKEN: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -138,6 +139,11 @@ pub fn timed<T>(body: impl FnOnce() -> T) -> (T, Duration) {
 }
 
 /// By this thread, so far.
+pub fn yields() -> usize {
+    YIELDS.get()
+}
+
+/// By this thread, so far.
 pub fn locks_taken() -> usize {
     LOCKS_TAKEN.get()
 }
@@ -192,6 +198,10 @@ impl Platform for Sim {
         // The contract allows an early return.
         me.switch(if me.one_in(16) { Status::Runnable } else { Status::Parked { until } });
         me.scheduler.state().threads[me.id].token = false;
+    }
+
+    fn yield_now(&self) {
+        YIELDS.set(YIELDS.get() + 1);
     }
 
     fn nap(&self) {
