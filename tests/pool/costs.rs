@@ -51,15 +51,16 @@ fn one_yield_a_spin(queue: Queue) -> Builder {
 /// G15
 #[test]
 fn an_idle_worker_spins_and_then_skips_more_after_each_spin_in_vain() {
-    for queue in [Queue::bounded(1), Queue::handoff()] {
+    let queues = [Queue::bounded(1), Queue::handoff()];
+    for (queue, has_handle) in queues.into_iter().flat_map(|it| [(it, false), (it, true)]) {
         sim::run(move || {
-            let pool = one_yield_a_spin(queue).build().unwrap();
-            let spins_so_far = |()| {
-                let handle = pool.submit(sim::yields).unwrap();
+            let (pool, log) = (one_yield_a_spin(queue).build().unwrap(), Log::new());
+            for spins in std::iter::repeat_n(log.clone(), 9) {
+                let task = move || spins.push(sim::yields());
+                if has_handle { pool.submit(task).map(drop) } else { pool.execute(task) }.unwrap();
                 sim::settle();
-                handle.join().unwrap()
-            };
-            assert_eq!([(); 9].map(spins_so_far), [0, 1, 2, 2, 3, 3, 3, 3, 4]);
+            }
+            assert_eq!(log.take(), [0, 1, 2, 2, 3, 3, 3, 3, 4]);
         });
     }
 }
