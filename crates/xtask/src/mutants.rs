@@ -12,8 +12,6 @@ const REASONS: &str = "faults/mutants-explained.txt";
 struct Stage {
     name: &'static str,
     targets: &'static [&'static str],
-    /// At least five times what the unchanged code takes. A mutant that outlasts it has hung.
-    seconds: &'static str,
     variables: &'static [(&'static str, &'static str)],
 }
 
@@ -21,16 +19,13 @@ struct Stage {
 const TESTS: Stage = Stage {
     name: "tests",
     targets: &["--test=pool"],
-    seconds: "15",
     variables: &[("CARGO_PROFILE_TEST_OPT_LEVEL", "0"), ("PROPTEST_CASES", "64")],
 };
-const PARTS: Stage =
-    Stage { name: "parts", targets: &["--lib", "--test=allocation"], seconds: "60", ..TESTS };
+const PARTS: Stage = Stage { name: "parts", targets: &["--lib", "--test=allocation"], ..TESTS };
 /// At level 0, loom's small stacks overflow.
 const LOOM: Stage = Stage {
     name: "loom",
     targets: &["--test=loom"],
-    seconds: "3000",
     variables: &[("CARGO_PROFILE_TEST_OPT_LEVEL", "1"), ("RUSTFLAGS", "--cfg loom")],
 };
 
@@ -39,6 +34,7 @@ type Verdicts = BTreeMap<String, String>;
 const ENDS: [&str; 3] = ["caught", "timeout", "unviable"];
 
 /// `--again` keeps the last run's catches, which stand for as long as checks have only been added.
+/// It tries the time-outs again, since a busy machine can cause one.
 pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     let (is_again, shard) = match args {
         ["--again", shard @ ..] => (true, shard),
@@ -56,7 +52,7 @@ pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     let record = &target.join("mutants/verdicts.txt");
     let earlier = if is_again { sh.read_file(record)? } else { String::new() };
     let earlier = earlier.lines().filter_map(|line| line.split_once('\t'));
-    let earlier = earlier.filter(|(mutant, _)| chosen.contains(mutant));
+    let earlier = earlier.filter(|(it, end)| chosen.contains(it) && !end.starts_with("timeout"));
     let mut verdicts: Verdicts = earlier.map(|(mutant, end)| (mutant.into(), end.into())).collect();
 
     for stage in [TESTS, PARTS, LOOM] {
@@ -114,8 +110,10 @@ impl Stage {
         sh.remove_path(dir)?;
         // `--iterate` leaves out what is listed here.
         sh.write_file(list("caught"), others.map(|it| format!("{it}\n")).collect::<String>())?;
-        let (seconds, jobs) = (self.seconds, std::thread::available_parallelism()?.to_string());
-        let command = cmd!(sh, "cargo mutants --iterate -o {dir} -j {jobs} -t {seconds}")
+        let jobs = std::thread::available_parallelism()?.to_string();
+        let command = cmd!(sh, "cargo mutants --iterate -o {dir} -j {jobs}")
+            // A mutant that takes five times as long as the unchanged code has hung.
+            .args(["--timeout-multiplier", "5", "--minimum-test-timeout", "15"])
             .args(self.targets.iter().map(|target| format!("--cargo-arg={target}")))
             .args(["--", "--", "-Zunstable-options", "--fail-fast", "--test-threads=1"])
             // The first test only loom. The second use real threads, on which a hang is slow to show.
