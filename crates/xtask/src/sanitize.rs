@@ -17,6 +17,10 @@ const LEAKING: [&str; 6] = [
     "scope::panicking_destructors_neither_hang_it_nor_get_lost",
 ];
 
+/// ThreadSanitizer's own locks spin and yield, so under `SCHED_FIFO` they starve their holder.
+const NOT_FOR_THREAD: &str =
+    "posix::realtime::submitters_cancellers_and_workers_at_mixed_priorities_do_not_livelock";
+
 pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     let sanitizers = match args {
         [] => &["address", "thread"],
@@ -62,6 +66,7 @@ fn run_under(sh: &Shell, target: &Path, sanitizer: &str) -> Result<()> {
     test("").args(LEAKING.iter().flat_map(|name| ["--skip", name])).run()?;
     test("--test pool --test platforms")
         .args(LEAKING)
+        .args(if sanitizer == "thread" { &["--skip", NOT_FOR_THREAD][..] } else { &[] })
         .env("LSAN_OPTIONS", "detect_leaks=0")
         .run()?;
     test("--doc").run()?;
