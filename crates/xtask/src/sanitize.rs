@@ -17,9 +17,13 @@ const LEAKING: [&str; 6] = [
     "scope::panicking_destructors_neither_hang_it_nor_get_lost",
 ];
 
-/// ThreadSanitizer's own locks spin and yield, so under `SCHED_FIFO` they starve their holder.
-const NOT_FOR_THREAD: &str =
-    "posix::realtime::submitters_cancellers_and_workers_at_mixed_priorities_do_not_livelock";
+/// ThreadSanitizer itself can hang these.
+const NOT_FOR_THREAD: [&str; 2] = [
+    // Its own locks spin and yield, so under `SCHED_FIFO` they starve their holder.
+    "posix::realtime::submitters_cancellers_and_workers_at_mixed_priorities_do_not_livelock",
+    // It holds a signal back for as long as the thread that got it is parked.
+    "ctrl_c_stops_huge_files_halfway_and_counts_what_is_left",
+];
 
 pub fn run(sh: &Shell, target: &Path, args: &[&str]) -> Result<()> {
     let sanitizers = match args {
@@ -58,15 +62,16 @@ fn run_under(sh: &Shell, target: &Path, sanitizer: &str) -> Result<()> {
     // Both are for the checksum example. It exits without joining its threads, as a program may, and
     // its handler of Ctrl-C takes a second's sleep at exit for a hang. The soak has neither.
     let lenient = "halt_on_error=1:report_thread_leaks=0:atexit_sleep_ms=0";
+    let skipped = if sanitizer == "thread" { &NOT_FOR_THREAD[..] } else { &[] };
     let test = |args: &str| {
         cargo(&format!("test --all-features --no-fail-fast {args} -- --quiet"))
+            .args(skipped.iter().flat_map(|name| ["--skip", name]))
             .env("TSAN_OPTIONS", lenient)
     };
 
     test("").args(LEAKING.iter().flat_map(|name| ["--skip", name])).run()?;
     test("--test pool --test platforms")
         .args(LEAKING)
-        .args(if sanitizer == "thread" { &["--skip", NOT_FOR_THREAD][..] } else { &[] })
         .env("LSAN_OPTIONS", "detect_leaks=0")
         .run()?;
     test("--doc").run()?;
