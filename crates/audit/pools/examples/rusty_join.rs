@@ -5,6 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 fn main() {
+    // The gap is a few instructions. Threads that keep waking preempt the worker in it.
+    for _ in 0..4 {
+        std::thread::spawn(|| {
+            (0..u64::MAX).for_each(|_| std::thread::sleep(Duration::from_micros(20)))
+        });
+    }
     let (pool, start) = (rusty_pool::ThreadPool::new(1, 1, Duration::MAX), Instant::now());
     for round in (0..).take_while(|_| start.elapsed() < Duration::from_secs(30)) {
         let has_run = Arc::new(AtomicBool::new(false));

@@ -6,6 +6,10 @@ use std::{hint, thread, time::Duration};
 static ROUNDS: AtomicU64 = AtomicU64::new(0);
 
 fn main() {
+    // The gap is a few instructions. Threads that keep waking preempt the caller in it.
+    for _ in 0..4 {
+        thread::spawn(|| (0..u64::MAX).for_each(|_| thread::sleep(Duration::from_micros(20))));
+    }
     let pool = rusty_pool::ThreadPool::new(1, 1, Duration::from_secs(60));
     let observer = pool.clone();
     thread::spawn(move || {
