@@ -14,14 +14,7 @@ use xshell::Shell;
 
 /// These go without TLC's costly coverage, so their module's other configurations must fire every
 /// action.
-const UNCOVERED: &[&str] = &[
-    "Pool-discard",
-    "Pool-eager",
-    "Pool-elastic",
-    "Pool-grow",
-    "Pool-last-worker",
-    "Pool-unbounded",
-];
+const UNCOVERED: &[&str] = &["Pool-grow", "Pool-last-worker", "Pool-unbounded"];
 /// Configurations with this in their names run only if the filter has it too.
 pub const DEEP: &str = "deep";
 /// These start first, so that no core is left to finish one alone.
