@@ -19,7 +19,8 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
     files.retain(|file| file != "src/protocol/views.rs");
 
     let mut conditions = Conditions::new();
-    let loom = [&["--test", "loom", "--"][..], &models::OF_THE_CODE].concat();
+    // Threads that share the counters slow each other more than they gain.
+    let loom = [&["--test", "loom", "--", "--test-threads=1"][..], &models::OF_THE_CODE].concat();
     for (name, flags, args) in
         [("tests", "", &["--all-features"][..]), ("loom", "--cfg loom", &loom)]
     {
