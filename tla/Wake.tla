@@ -105,7 +105,7 @@ WakeFirst(w) ==
 ReleaseWatch(w) ==
     LET going == pc[w] = "release_watch_and_go" IN
     /\ pc[w] = "release_watch" \/ going
-    /\ IF w \in watcher /\ sleepers /\ queued > 0
+    /\ IF w \in watcher /\ queued > 0
        THEN Goto(w, IF going THEN "wake_next_and_go" ELSE "wake_next") /\ UNCHANGED <<watched, watcher>>
        ELSE /\ Goto(w, IF going THEN "gone" ELSE "run")
             /\ watched' = (watched /\ w \notin watcher) /\ watcher' = watcher \ {w}

@@ -24,8 +24,6 @@ pub(super) struct Attempt {
     pub failure: Option<Refusal>,
     /// It is counted in some member's `hold_ups`.
     pub holds_up_worker: bool,
-    /// Its thread is running an interrupt's callback. Known only once it has to wait.
-    pub is_in_callback: bool,
 }
 
 enum Plan<'a, J: Job> {

@@ -11,8 +11,7 @@ impl<J: Job> Core<J> {
     /// Runs `wait`, which ends only when other tasks have. It holds up workers meanwhile, since
     /// those tasks may be waiting for the room that the workers would make.
     pub fn while_waiting_for_tasks<R>(&self, wait: impl FnOnce() -> R) -> R {
-        let mut attempt =
-            Attempt { is_in_callback: self.host.is_in_callback(), ..Attempt::default() };
+        let mut attempt = Attempt::default();
         self.main.with(|main| {
             if self.hold_up(main, &mut attempt) {
                 self.queue.room.wake_all();
@@ -27,22 +26,23 @@ impl<J: Job> Core<J> {
 
     /// Returns whether the calling thread holds up any worker.
     pub(super) fn hold_up(&self, main: &mut Main<J>, attempt: &mut Attempt) -> bool {
-        attempt.holds_up_worker = self.count_hold_ups(main, attempt, 1);
+        attempt.holds_up_worker = self.count_hold_ups(main, 1);
         attempt.holds_up_worker
     }
 
     pub(super) fn let_go(&self, main: &mut Main<J>, attempt: &mut Attempt) {
         if core::mem::take(&mut attempt.holds_up_worker) {
-            self.count_hold_ups(main, attempt, -1);
+            self.count_hold_ups(main, -1);
         }
     }
 
     /// It finds the same workers each time, since none can leave its task while it is held up.
-    fn count_hold_ups(&self, main: &mut Main<J>, attempt: &Attempt, change: isize) -> bool {
+    fn count_hold_ups(&self, main: &mut Main<J>, change: isize) -> bool {
         let (me, mut has_found) = (self.platform().thread_id().get(), false);
+        let is_in_callback = self.host.is_in_callback();
         for member in main.members.iter_mut().filter(|member| member.phase == Phase::Live) {
             let thread = member.worker.thread_id.get();
-            if thread == me || (attempt.is_in_callback && self.host.is_in_callback_for(thread)) {
+            if thread == me || (is_in_callback && self.host.is_in_callback_for(thread)) {
                 member.hold_ups = member.hold_ups.wrapping_add_signed(change);
                 has_found = true;
             }

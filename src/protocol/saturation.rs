@@ -140,7 +140,6 @@ impl<J: Job> Core<J> {
                 return Ok(Place::Slot(claim));
             }
         }
-        attempt.is_in_callback = this.host.is_in_callback();
         this.main.with(|main| {
             if main.is_in_factory(this.platform().thread_id()) {
                 return Err(Reason::WouldDeadlock);

@@ -13,7 +13,7 @@ use crate::task::Job;
 pub const GUARDED: usize = 1;
 /// In the tail: a worker may be asleep.
 pub const SLEEPERS: usize = 2;
-/// In the tail: the [`Watch`] exists.
+/// In the tail: the [`Watch`] exists. Set only beside `SLEEPERS`.
 pub const WATCHED: usize = 4;
 /// In the head: a submitter waits for room. The next pop clears it.
 pub const BLOCKED: usize = 1;
@@ -70,9 +70,7 @@ impl<J: Job> JobQueue<J> {
     /// Ends the watch, or returns it if a sleeper must be woken with it.
     #[must_use]
     pub fn release(&self, watch: Watch) -> Option<Watch> {
-        let ended = self.update_tail(|tail| {
-            (tail & SLEEPERS == 0 || self.is_empty_at(tail)).then_some(tail & !WATCHED)
-        });
+        let ended = self.update_tail(|tail| self.is_empty_at(tail).then_some(tail & !WATCHED));
         (!ended).then_some(watch)
     }
 

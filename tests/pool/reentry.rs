@@ -76,12 +76,15 @@ fn an_interrupt_callback_that_would_block_on_its_own_tasks_worker_is_refused() {
     });
 }
 
-/// Two workers, one of them in a task whose interrupt's callback submits to a full queue.
+fn two_workers_and_one_place() -> Pool {
+    builder().max_size(2).queue(Queue::bounded(1)).policy(Policy::Block).build().unwrap()
+}
+
+/// One worker is in a task whose interrupt's callback submits to a full queue.
 fn with_a_submitting_callback(
     body: impl FnOnce(Spawner) + Send + 'static,
 ) -> (Pool, Handle<()>, Log<Result<(), Reason>>) {
-    let sized = builder().max_size(2).queue(Queue::bounded(1));
-    let (pool, log) = (sized.policy(Policy::Block).build().unwrap(), Log::new());
+    let (pool, log) = (two_workers_and_one_place(), Log::new());
     let (spawner, own, events) = (pool.spawner(), pool.spawner(), log.clone());
     let callback = move || events.push(spawner.execute(|| ()).map_err(|it| it.reason()));
     let task = pool.submit_with(|cx| cx.on_interrupt(callback, || body(own))).unwrap();
@@ -115,8 +118,7 @@ fn a_worker_that_is_held_up_twice_counts_once() {
 #[test]
 fn a_callback_that_waits_for_its_scope_holds_up_its_tasks_worker() {
     sim::run(|| {
-        let pool = builder().max_size(2).queue(Queue::bounded(1)).policy(Policy::Block);
-        let pool = pool.build().unwrap();
+        let pool = two_workers_and_one_place();
         let (gate, spawner, log) = (Gate::default(), pool.spawner(), Log::new());
         let (wait, events) = (gate.task(), log.clone());
         let callback = move || {

@@ -1,5 +1,6 @@
 //! Finding the orderings above `Relaxed` in the library's source.
 
+use crate::reasons::Numbering;
 use crate::source::{self, is_in_word, last_declared, split_comment};
 use anyhow::{Context, Result, ensure};
 use xshell::Shell;
@@ -27,7 +28,7 @@ pub fn find(sh: &Shell) -> Result<Vec<Half>> {
 
 fn in_file(file: &str, text: &str) -> Result<Vec<Half>> {
     let lines: Vec<_> = text.lines().map(|line| split_comment(line).0).collect();
-    let (mut halves, mut calls) = (Vec::new(), Vec::new());
+    let (mut halves, mut numbering) = (Vec::new(), Numbering::default());
     for (at, line) in lines.iter().enumerate() {
         let orderings = orderings(line);
         let is_import = source::words(line).take(2).any(|word| word == "use");
@@ -43,18 +44,16 @@ fn in_file(file: &str, text: &str) -> Result<Vec<Half>> {
         ensure!(is_plain, "{site}: the checker's atomics model neither fences nor SeqCst");
 
         let call = format!("{} {method}", last_declared(&lines[..=at]).with_context(unclear)?);
-        let earlier = calls.iter().filter(|it| **it == call).count();
-        let nth = if earlier == 0 { String::new() } else { format!("#{}", earlier + 1) };
+        let call = numbering.distinct(call);
         let roles = [
             ("acquire", matches!(orderings[0].1, "Acquire" | "AcqRel")),
             ("release", matches!(orderings[0].1, "Release" | "AcqRel")),
             ("failure", matches!(orderings.get(1), Some((_, "Acquire")))),
         ];
         for (role, _) in roles.into_iter().filter(|(_, has)| *has) {
-            let name = format!("{file} {call}{nth} {role}");
+            let name = format!("{file} {call} {role}");
             halves.push(Half { name, site: site.clone(), role });
         }
-        calls.push(call);
     }
     Ok(halves)
 }
@@ -96,7 +95,7 @@ fn finds_each_half_and_refuses_what_it_cannot_weaken() {
         "a:3 a f compare_exchange acquire",
         "a:3 a f compare_exchange release",
         "a:3 a f compare_exchange failure",
-        "a:5 a f compare_exchange#2 failure",
+        "a:5 a f compare_exchange #2 failure",
     ];
     assert_eq!(found, expected);
     for bad in ["fence(Acquire)", "x.load(SeqCst)", "x.store(y.load(Acquire), Release)", "Acquire,"]
