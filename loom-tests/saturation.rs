@@ -5,7 +5,8 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Wake};
 use std::time::Duration;
-use tidypool::{Handle, Policy, Pool, Queue, Reason, Spawner};
+use tidypool::platform::{Loom, Platform};
+use tidypool::{Builder, Handle, Policy, Pool, Queue, Reason, Spawner};
 
 /// One worker held at the gate, and a full queue of one task.
 fn full(policy: Policy, gate: &Gate, queued: &Probe) -> (Pool, Handle<()>) {
@@ -171,6 +172,37 @@ fn discarding_the_oldest_against_the_worker_and_shutdown() {
         oldest.assert_ran(oldest_ran);
         newest.assert_ran(accepted);
         (oldest_ran, accepted)
+    });
+}
+
+/// The only worker blocks on its own pool while another thread starts a second.
+fn own_pool_against_a_start(builder: Builder) -> bool {
+    let (gate, [blocked]) = (Gate::default(), probes());
+    let pool = builder.queue(Queue::handoff()).policy(Policy::Block).build().unwrap();
+    let (spawner, wait, task) = (pool.spawner(), gate.waiter(), blocked.task());
+    let own = unexplored(|| pool.submit(move || (wait(), spawner.execute(task).is_ok()).1));
+    gate.open();
+    _ = pool.prestart_core_worker();
+    let accepted = own.unwrap().join().unwrap();
+    unexplored(|| drop(pool));
+    blocked.assert_ran(accepted);
+    accepted
+}
+
+/// G5
+#[test]
+fn a_task_blocking_on_its_own_pool_against_a_start() {
+    whole_in_order([true], || own_pool_against_a_start(sized(2, 2)));
+}
+
+/// G5, G15
+#[test]
+fn a_task_blocking_on_its_own_pool_against_starts_that_all_fail() {
+    whole([false], || {
+        own_pool_against_a_start(sized(2, 2).thread_factory(|start| match start.number() {
+            1 => Loom.spawn(start),
+            _ => Err("no thread".into()),
+        }))
     });
 }
 

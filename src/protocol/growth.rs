@@ -5,7 +5,7 @@ use super::{Call, Core, Main, Member, Phase, Worker};
 use crate::error::{BuildError, Reason, Refusal};
 use crate::journal::step;
 use crate::memory::{OutOfMemory, Shared, extend_reserved, try_box};
-use crate::platform::{Thread, WorkerStart};
+use crate::platform::{Deadline, Thread, WorkerStart};
 use crate::settings::{Growth, Settings};
 use crate::sync::Relaxed;
 use crate::task::Job;
@@ -145,7 +145,9 @@ impl<J: Job> Core<J> {
         step("Prestart");
         let Some(worker) = Self::add_worker(this, limit, false)? else { return Ok(false) };
         worker.deliver(Call::Rest);
-        this.await_change(|main| main.member(worker.number).is_none_or(|it| it.has_rested));
+        this.await_change(Deadline::NEVER, |main| {
+            main.member(worker.number).is_none_or(|it| it.has_rested)
+        });
         Ok(true)
     }
 

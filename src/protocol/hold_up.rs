@@ -5,7 +5,15 @@
 
 use super::admission::Attempt;
 use super::{Core, Main, Phase};
+use crate::platform::Deadline;
 use crate::task::Job;
+
+/// Who could make room.
+pub(super) enum Outlook {
+    WorkerIsFree,
+    WorkerMayStart,
+    Stuck,
+}
 
 impl<J: Job> Core<J> {
     /// Runs `wait`, which ends only when other tasks have. It holds up workers meanwhile, since
@@ -50,16 +58,29 @@ impl<J: Job> Core<J> {
         has_found
     }
 
-    /// Whether no worker could make room. The caller then lets go in the same step, so that of two
-    /// such threads only one is refused.
-    pub(super) fn is_stuck(&self, main: &mut Main<J>, attempt: &mut Attempt) -> bool {
-        let is_stuck = main.members.iter().all(|it| it.phase != Phase::Live || it.hold_ups > 0);
-        if is_stuck {
-            self.let_go(main, attempt);
-        } else {
+    /// For a thread that holds up a worker, and has found no room.
+    pub(super) fn outlook(&self, main: &mut Main<J>, attempt: &mut Attempt) -> Outlook {
+        if main.has_free_worker() {
             // A worker that is in a joiner's waker may have the watch, so it cannot rely on that.
             main.interrupt_idle_workers();
+            Outlook::WorkerIsFree
+        } else if main.live < main.settings.max_size && attempt.failure.is_none() {
+            Outlook::WorkerMayStart
+        } else {
+            // In the same step, so that of two such threads only one is refused.
+            self.let_go(main, attempt);
+            Outlook::Stuck
         }
-        is_stuck
+    }
+
+    /// Waits until other threads' starts have brought a free worker, or none is under way.
+    pub(super) fn await_starts(&self, deadline: Deadline) -> Option<()> {
+        self.await_change(deadline, |it| it.has_free_worker() || self.ctl.load().count() == it.live)
+    }
+}
+
+impl<J: Job> Main<J> {
+    fn has_free_worker(&self) -> bool {
+        self.members.iter().any(|it| it.phase == Phase::Live && it.hold_ups == 0)
     }
 }

@@ -1,6 +1,7 @@
 //! What the policies do when there is no place for a task.
 
 use super::admission::{Attempt, Place};
+use super::hold_up::Outlook;
 use super::{Call, Core};
 use crate::error::{Reason, Refusal};
 use crate::journal::step;
@@ -152,10 +153,16 @@ impl<J: Job> Core<J> {
                 if let Some(outcome) = Self::find_place(this, attempt).transpose() {
                     return Some(outcome);
                 }
-                if this.queue.request_room() && !this.clear_cancelled(true) {
-                    let is_stuck =
-                        attempt.holds_up_worker && this.main.with(|it| this.is_stuck(it, attempt));
-                    return is_stuck.then(|| Err(Reason::WouldDeadlock.into()));
+                if !this.queue.request_room() || this.clear_cancelled(true) {
+                    continue;
+                }
+                if !attempt.holds_up_worker {
+                    return None;
+                }
+                match this.main.with(|main| this.outlook(main, attempt)) {
+                    Outlook::WorkerIsFree => return None,
+                    Outlook::WorkerMayStart => this.await_starts(deadline)?,
+                    Outlook::Stuck => return Some(Err(Reason::WouldDeadlock.into())),
                 }
             }
         });

@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use tidypool::platform::Platform;
-use tidypool::{Builder, Policy, Pool, Queue, Reason};
+use tidypool::{Policy, Pool, Queue, Reason, WouldDeadlock};
 
 #[test]
 fn the_factory_is_told_the_name_the_number_and_the_stack_size() {
@@ -123,74 +123,40 @@ fn an_error_whose_destructor_waits_for_the_pool_strands_nothing() {
     survives_an_error_that(|pool| pool.wait_idle().unwrap());
 }
 
-#[test]
-fn a_submitter_that_only_a_reservation_kept_waiting_goes_on_when_that_fails() {
-    sim::run(|| {
-        let slow_start = Gate::default();
-        let in_factory = slow_start.clone();
-        let pool = builder().max_size(2).queue(Queue::handoff()).thread_factory(move |start| {
-            if start.number() != 2 {
-                return sim::Sim.spawn(start);
-            }
-            in_factory.wait();
-            Err("no thread".into())
-        });
-        let pool = pool.policy(Policy::Block).build().unwrap();
-        let busy = occupy(&pool, 1);
-        let (first, second) = (pool.with_policy(Policy::Abort), pool.spawner());
-        let failing = sim::spawn(move || first.execute(|| ()).unwrap_err().reason());
-        assert!(failing.is_blocked());
-        let task = busy.task();
-        let waiting = sim::spawn(move || second.execute(task).unwrap());
-        assert!(waiting.is_blocked());
-        slow_start.open();
-        assert_eq!(failing.join(), Reason::SpawnFailed);
-        waiting.join();
-        busy.open();
-    });
-}
-
-/// A pool whose start with this number waits at the gate.
-fn with_slow_start(builder: Builder, number: usize) -> (Pool, Gate) {
-    let gate = Gate::default();
-    let in_factory = gate.clone();
-    let builder = builder.thread_factory(move |start| {
-        if start.number() == number {
-            in_factory.wait();
-        }
+/// Starts a second worker, with a factory that calls `inside` first.
+fn in_the_second_start<R: Send + 'static>(inside: fn(&Pool) -> R) -> R {
+    let (slot, log) = (Log::<Arc<Pool>>::new(), Log::new());
+    let (own, results) = (slot.clone(), log.clone());
+    let sized = builder().max_size(3).queue(Queue::bounded(1)).policy(Policy::Block);
+    let pool = sized.thread_factory(move |start| {
+        own.take().iter().for_each(|pool| results.push(inside(pool)));
         sim::Sim.spawn(start)
     });
-    (builder.build().unwrap(), gate)
+    let pool = Arc::new(pool.build().unwrap());
+    let busy = occupy(&pool, 1);
+    slot.push(pool.clone());
+    assert!(pool.prestart_core_worker().unwrap());
+    busy.open();
+    log.take().remove(0)
 }
 
 #[test]
-fn a_task_is_queued_only_once_the_first_worker_has_started() {
+fn a_factory_starts_no_worker_from_inside() {
+    sim::run(|| assert!(!in_the_second_start(|pool| pool.prestart_core_worker().unwrap())));
+}
+
+/// G14
+#[test]
+fn a_factory_may_queue_a_task_but_not_wait_for_room() {
     sim::run(|| {
-        let (pool, slow_start) = with_slow_start(builder().max_size(1), 1);
-        let submitters = [pool.spawner(), pool.spawner()]
-            .map(|spawner| sim::spawn(move || spawner.execute(|| ()).unwrap()));
-        assert!(submitters.iter().all(sim::Joiner::is_blocked));
-        slow_start.open();
-        submitters.into_iter().for_each(sim::Joiner::join);
+        let overfill =
+            |pool: &Pool| [(); 2].map(|()| pool.execute(|| ()).map_err(|it| it.reason()));
+        assert_eq!(in_the_second_start(overfill), [Ok(()), Err(Reason::WouldDeadlock)]);
     });
 }
 
-/// G16
+/// G14
 #[test]
-fn a_worker_that_fell_asleep_at_core_size_expires_once_another_has_started() {
-    sim::run(|| {
-        let sized = builder().core_size(1).max_size(2).keep_alive(secs(1));
-        let (pool, slow_start) = with_slow_start(sized.queue(Queue::handoff()), 2);
-        let (first, second, spawner) = (occupy(&pool, 1), Gate::default(), pool.spawner());
-        let task = second.task();
-        let submitter = sim::spawn(move || spawner.execute(task).unwrap());
-        for gate in [first, slow_start] {
-            sim::settle();
-            gate.open();
-        }
-        submitter.join();
-        sim::advance(secs(2));
-        assert_eq!(sim::other_threads(), 1);
-        second.open();
-    });
+fn a_factory_may_not_wait_for_the_pool() {
+    sim::run(|| assert_eq!(in_the_second_start(|pool| pool.wait_idle()), Err(WouldDeadlock)));
 }

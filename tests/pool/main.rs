@@ -25,6 +25,7 @@ mod scope;
 mod settings;
 mod simulation;
 mod sizing;
+mod slow_starts;
 mod stats;
 mod support;
 mod threads;

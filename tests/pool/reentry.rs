@@ -116,6 +116,25 @@ fn a_worker_that_is_held_up_twice_counts_once() {
 }
 
 #[test]
+fn a_worker_whose_wait_for_room_timed_out_is_no_longer_held_up() {
+    sim::run(|| {
+        let pool = two_workers_and_one_place();
+        let (brief, patient) = (pool.with_policy(Policy::BlockFor(secs(1))), pool.spawner());
+        let give_up = move || {
+            sim::sleep(secs(1));
+            let reason = brief.execute(|| ()).unwrap_err().reason();
+            sim::sleep(secs(2));
+            reason
+        };
+        let first = pool.submit(give_up).unwrap();
+        let second = pool.submit(move || (sim::sleep(secs(3)), patient.execute(|| ()).is_ok()).1);
+        pool.execute(|| ()).unwrap();
+        assert_eq!(first.join().unwrap(), Reason::TimedOut);
+        assert!(second.unwrap().join().unwrap());
+    });
+}
+
+#[test]
 fn a_callback_that_waits_for_its_scope_holds_up_its_tasks_worker() {
     sim::run(|| {
         let pool = two_workers_and_one_place();
