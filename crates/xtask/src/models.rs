@@ -6,7 +6,7 @@ use std::process::Command;
 use xshell::{Shell, cmd};
 
 /// A watchdog, far beyond what any model takes.
-const SECONDS: &str = "1800";
+const SECONDS: &str = "3600";
 
 /// Filters that leave out the models which check the checker and the specification.
 pub const OF_THE_CODE: [&str; 4] = ["--skip", "litmus::", "--skip", "conformance"];

@@ -1,7 +1,7 @@
 //! Runs cargo-mutants on the protocol and the queues: under the tests, and what they miss under loom.
 
 use crate::reasons::{Numbering, Reasons};
-use crate::tools;
+use crate::{models, tools};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -116,8 +116,9 @@ impl Stage {
             .args(["--timeout-multiplier", "5", "--minimum-test-timeout", "15"])
             .args(self.targets.iter().map(|target| format!("--cargo-arg={target}")))
             .args(["--", "--", "-Zunstable-options", "--fail-fast", "--test-threads=1"])
-            // The first test only loom. The second use real threads, on which a hang is slow to show.
-            .args(["--skip", "litmus::", "--skip", "bad_input::"])
+            .args(models::OF_THE_CODE)
+            // These use real threads, on which a hang is slow to show.
+            .args(["--skip", "bad_input::"])
             .envs([("RUSTC_BOOTSTRAP", "1"), ("RUST_BACKTRACE", "0")])
             .envs([("CARGO_PROFILE_TEST_DEBUG", "false"), ("PROPTEST_MAX_SHRINK_ITERS", "0")])
             .env("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1")
