@@ -153,18 +153,21 @@ Leave(w) ==
     /\ UNCHANGED <<queued, bits, idle, line, woken, watcher, sent, owed>>
 
 -----------------------------------------------------------------------------
-Progress == \/ \E s \in Submitters : \/ Claim(s) \/ FindFull(s) \/ JoinLine(s) \/ RequestRoom(s)
-                                     \/ Unpark(s) \/ LeaveLine(s) \/ WakeNext(s)
-            \/ \E w \in Threads : \/ Pop(w) \/ WakeFirst(w) \/ ReleaseWatch(w) \/ WakeNext(w)
-                                  \/ Run(w) \/ FindEmpty(w) \/ Rest(w) \/ Wake(w)
+Submitting(s) == \/ Claim(s) \/ FindFull(s) \/ JoinLine(s) \/ RequestRoom(s) \/ Unpark(s)
+                 \/ LeaveLine(s) \/ WakeNext(s)
+Working(w) == \/ Pop(w) \/ WakeFirst(w) \/ ReleaseWatch(w) \/ WakeNext(w) \/ Run(w) \/ FindEmpty(w)
+              \/ Rest(w) \/ Wake(w)
 
-Next == \/ Progress
+Next == \/ \E s \in Submitters : Submitting(s)
+        \/ \E w \in Threads : Working(w)
         \/ \E s \in Submitters : GiveUp(s)
         \/ \E n \in 1..queued : Remove(n)
         \/ \E w \in Threads : TakeWatch(w) \/ Delist(w) \/ Leave(w)
 
 (* Fairness: every thread that is not asleep or stuck keeps stepping. *)
-Spec == Init /\ [][Next]_vars /\ \A p \in Procs : WF_vars(Progress /\ pc'[p] # pc[p])
+Spec == /\ Init /\ [][Next]_vars
+        /\ \A s \in Submitters : WF_vars(Submitting(s) /\ pc'[s] # pc[s])
+        /\ \A w \in Threads : WF_vars(Working(w) /\ pc'[w] # pc[w])
 
 RefinesInterface == W!Spec
 OneWatch == Cardinality(watcher) = IF watched THEN 1 ELSE 0

@@ -13,6 +13,8 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
         tool.require(sh)?;
     }
     jar::find(sh, target)?;
+    // Nothing is built twice here.
+    sh.set_var("CARGO_INCREMENTAL", "0");
 
     let cargo = |args: &str| cmd!(sh, "cargo").args(args.split_whitespace());
     let clippy = |args| cargo(&format!("clippy {args} -- -D warnings"));

@@ -33,7 +33,8 @@ pub fn run(sh: &Shell, target: &Path, filter: Option<&str>) -> Result<()> {
         let coverage = if name == names[0] { tlc::COVERAGE } else { &[] };
         let (dot, scratch) = (format!("configs/{name}.dot"), &dir.join(name));
         let args = &[coverage, &["-dump", "dot,actionlabels", &dot]].concat();
-        let run = tlc::Run::new(sh, tlc::Setup { jar, dir, name, scratch, workers: 1, args })?;
+        let setup = tlc::Setup { jar, dir, name, scratch, workers: 1, is_short: true, args };
+        let run = tlc::Run::new(sh, setup)?;
         ensure!(run.passed, "on {name}, TLC said:\n{}", run.diagnosis());
         Ok(run)
     };

@@ -31,7 +31,7 @@ pub fn run(sh: &Shell, target: &Path) -> Result<()> {
             "cargo llvm-cov --branch --json --skip-functions --output-path {report} {args...}"
         )
         .envs([("RUSTC_BOOTSTRAP", "1"), ("RUSTFLAGS", flags)])
-        .envs([("CARGO_PROFILE_TEST_OPT_LEVEL", "1"), ("CARGO_PROFILE_TEST_DEBUG", "false")])
+        .env("CARGO_PROFILE_TEST_DEBUG", "false")
         .env("CARGO_TARGET_DIR", dir)
         .run()?;
         let report = serde_json::from_str(&sh.read_file(report)?)?;

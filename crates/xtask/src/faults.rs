@@ -69,9 +69,8 @@ impl Scratch {
         sh.change_dir(tree);
         // In a subdirectory of another repository, `git apply` may skip a file and say nothing.
         cmd!(sh, "git init --quiet").quiet().run()?;
-        // Building takes longer than finding a fault. At level 0, loom's small stacks overflow.
-        let profile = "[profile.test]\nopt-level = 1\ndebug = false\npackage.\"*\".opt-level = 2\n";
-        sh.write_file(".cargo/config.toml", sh.read_file(".cargo/config.toml")? + profile)?;
+        // Building takes longer than finding a fault.
+        sh.set_var("CARGO_PROFILE_TEST_DEBUG", "false");
         sh.set_var("CARGO_TARGET_DIR", &target);
         sh.set_var("TLA2TOOLS_JAR", &jar);
         Ok(Self { sh, target, jar })
@@ -116,7 +115,7 @@ impl Scratch {
     fn tlc(&self, name: &str) -> Result<(bool, String)> {
         let (jar, dir, scratch) = (&self.jar, Path::new("tla"), &self.target.join("tlc"));
         let workers = std::thread::available_parallelism()?.get();
-        let setup = tlc::Setup { jar, dir, name, scratch, workers, args: &[] };
+        let setup = tlc::Setup { jar, dir, name, scratch, workers, is_short: false, args: &[] };
         let run = tlc::Run::new(&self.sh, setup)?;
         Ok((run.passed, run.diagnosis().into()))
     }

@@ -22,12 +22,8 @@ const TESTS: Stage = Stage {
     variables: &[("CARGO_PROFILE_TEST_OPT_LEVEL", "0"), ("PROPTEST_CASES", "64")],
 };
 const PARTS: Stage = Stage { name: "parts", targets: &["--lib", "--test=allocation"], ..TESTS };
-/// At level 0, loom's small stacks overflow.
-const LOOM: Stage = Stage {
-    name: "loom",
-    targets: &["--test=loom"],
-    variables: &[("CARGO_PROFILE_TEST_OPT_LEVEL", "1"), ("RUSTFLAGS", "--cfg loom")],
-};
+const LOOM: Stage =
+    Stage { name: "loom", targets: &["--test=loom"], variables: &[("RUSTFLAGS", "--cfg loom")] };
 
 /// What became of each mutant, by its line in cargo-mutants' list.
 type Verdicts = BTreeMap<String, String>;

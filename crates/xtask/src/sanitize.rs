@@ -52,8 +52,6 @@ fn run_under(sh: &Shell, target: &Path, sanitizer: &str) -> Result<()> {
             .env("CARGO_BUILD_TARGET", &host)
             // ThreadSanitizer must see the standard library's locks.
             .env("CARGO_UNSTABLE_BUILD_STD", "std")
-            .env("CARGO_PROFILE_TEST_OPT_LEVEL", "1")
-            .env("CARGO_PROFILE_TEST_DEBUG", "line-tables-only")
             .env("CARGO_TARGET_DIR", target.join(format!("sanitize-{sanitizer}")))
             .env("ASAN_OPTIONS", "detect_stack_use_after_return=1")
             // Stopping at the first race lets the soak name its seed.

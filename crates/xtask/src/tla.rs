@@ -17,14 +17,23 @@ use xshell::Shell;
 const UNCOVERED: &[&str] = &["Pool-grow", "Pool-last-worker", "Pool-unbounded"];
 /// Configurations with this in their names run only if the filter has it too.
 pub const DEEP: &str = "deep";
-/// These start first, so that no core is left to finish one alone.
-const LONGEST: &[&str] = &[
-    "Pool-grow",
+/// The long runs, longest first. They start first, so that no core is left to finish one alone.
+const LONG: &[&str] = &[
     "Pool-last-worker",
+    "Pool-grow",
     "Pool-unbounded",
-    "Wake-submitters",
+    "Pool-elastic",
     "Queue-sweep",
+    "Pool-purge",
     "Pool-shrink",
+    "Wake-submitters",
+    "Pool-discard",
+    "Pool-eager",
+    "Pool-bounded",
+    "Pool-core-timeout",
+    "Pool-prestart",
+    "Queue-list",
+    "Pool-handoff",
 ];
 
 pub fn run(sh: &Shell, target: &Path, filter: Option<&str>) -> Result<()> {
@@ -35,7 +44,7 @@ pub fn run(sh: &Shell, target: &Path, filter: Option<&str>) -> Result<()> {
     let names = files.iter().filter_map(|file| file.file_name()?.to_str()?.strip_suffix(".cfg"));
     let mut names: Vec<_> = names.filter(is_chosen).collect();
     ensure!(!names.is_empty(), "no configuration in tla/configs has `{pattern}` in its name");
-    names.sort_by_key(|name| !LONGEST.contains(name));
+    names.sort_by_key(|name| LONG.iter().position(|it| it == name).unwrap_or(LONG.len()));
 
     tools::JAVA.require(sh)?;
     let jar = &jar::find(sh, target)?;
@@ -80,7 +89,8 @@ fn check(sh: &Shell, jar: &Path, target: &Path, name: &str, workers: usize) -> R
     let start = Instant::now();
     let scratch = &target.join("tlc").join(name);
     let args = if is_covered { tlc::COVERAGE } else { &[] };
-    let run = tlc::Run::new(sh, tlc::Setup { jar, dir, name, scratch, workers, args })?;
+    let is_short = !LONG.contains(&name) && !name.contains(DEEP);
+    let run = tlc::Run::new(sh, tlc::Setup { jar, dir, name, scratch, workers, is_short, args })?;
     let seconds = start.elapsed().as_secs_f64();
 
     if expected.is_empty() {

@@ -16,6 +16,8 @@ pub struct Setup<'a> {
     /// A directory for this run alone, which is removed afterwards.
     pub scratch: &'a Path,
     pub workers: usize,
+    /// Below about 30,000 states, the JVM's optimising compiler costs more than it saves.
+    pub is_short: bool,
     /// Further arguments for TLC.
     pub args: &'a [&'a str],
 }
@@ -32,12 +34,13 @@ pub struct Run {
 
 impl Run {
     pub fn new(sh: &Shell, setup: Setup<'_>) -> Result<Self> {
-        let Setup { jar, dir, name, scratch, workers, args } = setup;
+        let Setup { jar, dir, name, scratch, workers, is_short, args } = setup;
         let (module, workers) = (module(name)?, workers.to_string());
         sh.create_dir(scratch)?;
         let _in_dir = sh.push_dir(dir);
         // Nearly all that TLC allocates dies at once. A small nursery spares the page faults.
         let output = cmd!(sh, "java -XX:+UseParallelGC -XX:ParallelGCThreads={workers} -Xmn64m")
+            .args(is_short.then_some("-XX:TieredStopAtLevel=1"))
             // TLC unpacks its standard modules here, where no other run can disturb them.
             .arg(format!("-Djava.io.tmpdir={}", scratch.display()))
             .args([Path::new("-cp"), jar, Path::new("tlc2.TLC")])
