@@ -195,6 +195,18 @@ fn a_task_blocking_on_its_own_pool_against_a_start() {
     whole_in_order([true], || own_pool_against_a_start(sized(2, 2)));
 }
 
+/// G5: if the other thread's start fails, the task makes its own.
+#[test]
+fn a_task_blocking_on_its_own_pool_against_a_failing_start() {
+    whole_in_order([true], || {
+        let prestarter = Loom.thread_id();
+        own_pool_against_a_start(sized(2, 2).thread_factory(move |start| {
+            let fails = start.number() > 1 && Loom.thread_id() == prestarter;
+            if fails { Err("no thread".into()) } else { Loom.spawn(start) }
+        }))
+    });
+}
+
 /// G5, G15
 #[test]
 fn a_task_blocking_on_its_own_pool_against_starts_that_all_fail() {

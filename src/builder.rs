@@ -137,7 +137,7 @@ impl<J: Job> Builder<J> {
 
     /// Starts threads in place of the platform. If it returns `Ok`, another thread must be going to
     /// call [`WorkerStart::run`]. If it fails or panics, the start is rolled back. It must not wait
-    /// for one of the pool's tasks, which may be waiting for this start.
+    /// for one of the pool's tasks, which may be blocked until this start is over.
     ///
     /// ```
     /// let pool = tidypool::Pool::builder()

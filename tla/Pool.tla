@@ -18,8 +18,9 @@
 (* stopped           only history; not the field of that name               *)
 (* Close             the guard's step in shut_down; not Pool::close         *)
 (*                                                                          *)
-(* Left to loom: hold_up.rs, is_start_wanted, is_in_factory, taken_over and *)
-(* the joining of threads. Patience and Thrift only choose when to spin.    *)
+(* Left to loom: hold_up.rs, is_start_wanted, is_start_relied_on,           *)
+(* is_in_factory, taken_over and the joining of threads. Patience and       *)
+(* Thrift only choose when to spin.                                         *)
 EXTENDS Naturals, Sequences, FiniteSets
 
 CONSTANTS Submitters,     \* numbers from 1 to 9

@@ -99,7 +99,7 @@ impl<J: Job> Core<J> {
                 Plan::Fill(place) => return Ok(Some(place)),
                 Plan::Start(limit) => limit,
                 Plan::AwaitStart(settled) => {
-                    this.await_change(Deadline::NEVER, |main| main.starts_settled != settled);
+                    this.await_change(|main| main.starts_settled != settled);
                     continue;
                 }
                 Plan::Full(_) if this.clear_cancelled(false) => continue,
@@ -170,15 +170,10 @@ impl<J: Job> Core<J> {
         }
     }
 
-    /// Waits until a start has come as far as `is_over` says, or the pool is shut down. `None`
-    /// is a time-out.
-    pub(super) fn await_change(
-        &self,
-        deadline: Deadline,
-        is_over: impl Fn(&mut Main<J>) -> bool,
-    ) -> Option<()> {
+    /// Waits until a start has come as far as `is_over` says, or the pool is shut down.
+    pub(super) fn await_change(&self, is_over: impl Fn(&mut Main<J>) -> bool) {
         let is_over = |main: &mut Main<J>| is_over(main) || !self.ctl.load().is_running();
-        self.changes.wait(deadline, || self.main.with(is_over).then_some(()))
+        self.changes.wait(Deadline::NEVER, || self.main.with(is_over).then_some(()));
     }
 
     /// Frees the place at the head of the queue, if its task has been cancelled.

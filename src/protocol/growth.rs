@@ -5,7 +5,7 @@ use super::{Call, Core, Main, Member, Phase, Worker};
 use crate::error::{BuildError, Reason, Refusal};
 use crate::journal::step;
 use crate::memory::{OutOfMemory, Shared, extend_reserved, try_box};
-use crate::platform::{Deadline, Thread, WorkerStart};
+use crate::platform::{Thread, WorkerStart};
 use crate::settings::{Growth, Settings};
 use crate::sync::Relaxed;
 use crate::task::Job;
@@ -128,6 +128,9 @@ impl<J: Job> Core<J> {
             if core::mem::take(&mut main.is_start_wanted) || self.ctl.load().count() == 0 {
                 self.queue.room.wake_first();
             }
+            if core::mem::take(&mut main.is_start_relied_on) {
+                self.queue.room.wake_all();
+            }
         });
         self.try_terminate();
     }
@@ -145,9 +148,10 @@ impl<J: Job> Core<J> {
         step("Prestart");
         let Some(worker) = Self::add_worker(this, limit, false)? else { return Ok(false) };
         worker.deliver(Call::Rest);
-        this.await_change(Deadline::NEVER, |main| {
-            main.member(worker.number).is_none_or(|it| it.has_rested)
-        });
+        let is_ready =
+            |main: &mut Main<J>| main.member(worker.number).is_none_or(|it| it.has_rested);
+        // The worker's start hook may submit.
+        this.while_waiting_for_tasks(|| this.await_change(is_ready));
         Ok(true)
     }
 

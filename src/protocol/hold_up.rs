@@ -5,13 +5,13 @@
 
 use super::admission::Attempt;
 use super::{Core, Main, Phase};
-use crate::platform::Deadline;
 use crate::task::Job;
 
-/// Who could make room.
 pub(super) enum Outlook {
-    WorkerIsFree,
-    WorkerMayStart,
+    /// A worker is free to make room, or another thread is starting one.
+    Wait,
+    /// There is now room for another worker, which this thread can start.
+    Retry,
     Stuck,
 }
 
@@ -60,27 +60,19 @@ impl<J: Job> Core<J> {
 
     /// For a thread that holds up a worker, and has found no room.
     pub(super) fn outlook(&self, main: &mut Main<J>, attempt: &mut Attempt) -> Outlook {
-        if main.has_free_worker() {
+        if main.members.iter().any(|it| it.phase == Phase::Live && it.hold_ups == 0) {
             // A worker that is in a joiner's waker may have the watch, so it cannot rely on that.
             main.interrupt_idle_workers();
-            Outlook::WorkerIsFree
-        } else if main.live < main.settings.max_size && attempt.failure.is_none() {
-            Outlook::WorkerMayStart
-        } else {
+            Outlook::Wait
+        } else if main.live >= main.settings.max_size || attempt.failure.is_some() {
             // In the same step, so that of two such threads only one is refused.
             self.let_go(main, attempt);
             Outlook::Stuck
+        } else if self.ctl.load().count() > main.live {
+            main.is_start_relied_on = true;
+            Outlook::Wait
+        } else {
+            Outlook::Retry
         }
-    }
-
-    /// Waits until other threads' starts have brought a free worker, or none is under way.
-    pub(super) fn await_starts(&self, deadline: Deadline) -> Option<()> {
-        self.await_change(deadline, |it| it.has_free_worker() || self.ctl.load().count() == it.live)
-    }
-}
-
-impl<J: Job> Main<J> {
-    fn has_free_worker(&self) -> bool {
-        self.members.iter().any(|it| it.phase == Phase::Live && it.hold_ups == 0)
     }
 }

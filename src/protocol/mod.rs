@@ -86,6 +86,8 @@ struct Main<J> {
     hook_thread: Option<NonZeroUsize>,
     /// A submitter has found the pool full, and would have started a worker but for a reservation.
     is_start_wanted: bool,
+    /// Every worker is held up, so if a start fails, the submitters must look again.
+    is_start_relied_on: bool,
     /// These only count events, and wrap.
     starts_begun: usize,
     starts_settled: usize,
@@ -153,6 +155,7 @@ impl<J: Job> Core<J> {
             last_exited: None,
             hook_thread: None,
             is_start_wanted: false,
+            is_start_relied_on: false,
             starts_begun: 0,
             starts_settled: 0,
             quiet_moments: 0,

@@ -159,9 +159,12 @@ impl<J: Job> Core<J> {
                 if !attempt.holds_up_worker {
                     return None;
                 }
+                if this.purge_taken_over() {
+                    continue;
+                }
                 match this.main.with(|main| this.outlook(main, attempt)) {
-                    Outlook::WorkerIsFree => return None,
-                    Outlook::WorkerMayStart => this.await_starts(deadline)?,
+                    Outlook::Wait => return None,
+                    Outlook::Retry => {}
                     Outlook::Stuck => return Some(Err(Reason::WouldDeadlock.into())),
                 }
             }

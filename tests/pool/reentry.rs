@@ -135,6 +135,46 @@ fn a_worker_whose_wait_for_room_timed_out_is_no_longer_held_up() {
 }
 
 #[test]
+fn a_place_that_a_scope_has_emptied_is_freed_before_a_task_is_refused() {
+    sim::run(|| {
+        let pool = builder().max_size(2).queue(Queue::bounded(2)).policy(Policy::Block);
+        let (pool, log) = (pool.build().unwrap(), Log::new());
+        let (own, events) = (pool.spawner(), log.clone());
+        let owner = move || {
+            let submit = || (sim::sleep(secs(2)), events.push(own.execute(|| ()).is_ok())).1;
+            own.scope(|scope| {
+                scope.spawn(submit).unwrap();
+                sim::sleep(secs(1));
+                own.execute(|| ()).unwrap();
+                scope.spawn(|| ()).unwrap();
+                sim::sleep(secs(2));
+            })
+        };
+        pool.submit(owner).unwrap().join().unwrap().unwrap();
+        assert_eq!(log.take(), [true]);
+    });
+}
+
+#[test]
+fn a_start_hook_that_would_block_on_the_task_that_prestarts_it_is_refused() {
+    sim::run(|| {
+        let (slot, log) = (Log::<Spawner>::new(), Log::new());
+        let (spawner, events) = (slot.clone(), log.clone());
+        let hook = move || {
+            for own in spawner.take() {
+                events.push(own.execute(|| ()).map_err(|it| it.reason()));
+            }
+        };
+        let pool = builder().max_size(2).queue(Queue::handoff()).policy(Policy::Block);
+        let pool = Arc::new(pool.on_worker_start(hook).build().unwrap());
+        let own = pool.clone();
+        let prestart = move || (slot.push(own.spawner()), own.prestart_core_worker().unwrap()).1;
+        assert!(pool.submit(prestart).unwrap().join().unwrap());
+        assert_eq!(log.take(), [Err(Reason::WouldDeadlock)]);
+    });
+}
+
+#[test]
 fn a_callback_that_waits_for_its_scope_holds_up_its_tasks_worker() {
     sim::run(|| {
         let pool = two_workers_and_one_place();

@@ -114,6 +114,18 @@ fn a_task_that_blocks_on_its_own_pool_is_refused_only_if_no_worker_can_be_starte
 }
 
 #[test]
+fn a_task_that_waits_for_a_start_takes_room_that_comes_sooner() {
+    sim::run(|| {
+        let outcome = overfill_during_a_start(Policy::Block, SUCCEEDS, |pool, task| {
+            drop(pool.drain().next());
+            sim::settle();
+            assert!(task.is_finished());
+        });
+        assert_eq!(outcome, Ok(()));
+    });
+}
+
+#[test]
 fn a_task_that_waits_for_a_start_keeps_its_time_limit() {
     sim::run(|| {
         let outcome = overfill_during_a_start(Policy::BlockFor(secs(2)), SUCCEEDS, |_, task| {
