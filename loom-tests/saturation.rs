@@ -175,24 +175,35 @@ fn discarding_the_oldest_against_the_worker_and_shutdown() {
     });
 }
 
-/// The only worker blocks on its own pool while another thread starts a second.
-fn own_pool_against_a_start(builder: Builder) -> bool {
+/// The only worker blocks on its own pool while another thread starts a second, by `start`.
+fn own_pool_against(start: fn(&Pool), builder: Builder) -> bool {
     let (gate, [blocked]) = (Gate::default(), probes());
     let pool = builder.queue(Queue::handoff()).policy(Policy::Block).build().unwrap();
     let (spawner, wait, task) = (pool.spawner(), gate.waiter(), blocked.task());
     let own = unexplored(|| pool.submit(move || (wait(), spawner.execute(task).is_ok()).1));
     gate.open();
-    _ = pool.prestart_core_worker();
+    start(&pool);
     let accepted = own.unwrap().join().unwrap();
     unexplored(|| drop(pool));
     blocked.assert_ran(accepted);
     accepted
 }
 
+fn prestart(pool: &Pool) {
+    _ = pool.prestart_core_worker();
+}
+
+fn with_only_one_thread() -> Builder {
+    sized(2, 2).thread_factory(|start| match start.number() {
+        1 => Loom.spawn(start),
+        _ => Err("no thread".into()),
+    })
+}
+
 /// G5
 #[test]
 fn a_task_blocking_on_its_own_pool_against_a_start() {
-    whole_in_order([true], || own_pool_against_a_start(sized(2, 2)));
+    whole_in_order([true], || own_pool_against(prestart, sized(2, 2)));
 }
 
 /// G5: if the other thread's start fails, the task makes its own.
@@ -200,22 +211,27 @@ fn a_task_blocking_on_its_own_pool_against_a_start() {
 fn a_task_blocking_on_its_own_pool_against_a_failing_start() {
     whole_in_order([true], || {
         let prestarter = Loom.thread_id();
-        own_pool_against_a_start(sized(2, 2).thread_factory(move |start| {
-            let fails = start.number() > 1 && Loom.thread_id() == prestarter;
-            if fails { Err("no thread".into()) } else { Loom.spawn(start) }
-        }))
+        own_pool_against(
+            prestart,
+            sized(2, 2).thread_factory(move |start| {
+                let fails = start.number() > 1 && Loom.thread_id() == prestarter;
+                if fails { Err("no thread".into()) } else { Loom.spawn(start) }
+            }),
+        )
     });
 }
 
 /// G5, G15
 #[test]
 fn a_task_blocking_on_its_own_pool_against_starts_that_all_fail() {
-    whole([false], || {
-        own_pool_against_a_start(sized(2, 2).thread_factory(|start| match start.number() {
-            1 => Loom.spawn(start),
-            _ => Err("no thread".into()),
-        }))
-    });
+    whole([false], || own_pool_against(prestart, with_only_one_thread()));
+}
+
+/// G5: the wake-up for a failed start goes to the first in line, which is not the task.
+#[test]
+fn a_task_blocking_on_its_own_pool_behind_a_submitter_whose_starts_fail() {
+    let submit = |pool: &Pool| pool.execute(|| ()).unwrap();
+    whole_in_order([false], move || own_pool_against(submit, with_only_one_thread()));
 }
 
 /// G5: of two tasks that would each wait for the other's worker, one is refused and one goes on.
