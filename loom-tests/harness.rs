@@ -26,7 +26,7 @@ pub fn whole<O: Outcome>(outcomes: impl IntoIterator<Item = O>, model: impl Mode
     explore(preemption_bound(), 1, outcomes, model);
 }
 
-/// As [`whole`], with no stale read, for the largest models.
+/// As [`whole`], with no stale read, for models that would be too large with one.
 pub fn whole_in_order<O: Outcome>(outcomes: impl IntoIterator<Item = O>, model: impl Model<O>) {
     explore(preemption_bound(), 0, outcomes, model);
 }
